@@ -27,6 +27,17 @@ export class Unfinished extends SuiError {}
 /** The journal cannot be written, so nothing more may happen in this turn. */
 export class JournalError extends SuiError {}
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** Any system call can run out of these, so the cure is added here and not where each is made. */
+const CURES = new Map([
+  ["EMFILE", "Raise `ulimit -n`, then start sui again."],
+  ["ENFILE", "The whole system is out of file descriptors: close some programs."],
+  ["ENOMEM", "Free some memory."],
+]);
+
+export function messageOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  const cure = CURES.get(codeOf(error) ?? "");
+  return cure ? `${message}. ${cure}` : message;
+}

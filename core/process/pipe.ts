@@ -1,6 +1,5 @@
 /** What Bun calls a pipe is a socket, which Linux cannot open by name: `echo x > /dev/stderr` would fail. */
 import { closeSync } from "node:fs";
-import { SuiError } from "../errors.ts";
 
 const O_CLOEXEC = 0o2000000;
 
@@ -30,7 +29,7 @@ export function openPipe(read: (stream: ReadableStream<Uint8Array>) => Promise<v
   pipe2 ??= process.platform === "linux" && loadPipe2();
   if (!pipe2) return undefined;
   const fds = new Int32Array(2);
-  if (pipe2(fds, O_CLOEXEC) !== 0) throw new SuiError("Too many files are open. Raise `ulimit -n`.");
+  if (pipe2(fds, O_CLOEXEC) !== 0) return undefined;
   const [from = -1, fd = -1] = fds;
   const drained = read(Bun.file(from).stream()).finally(() => closeSync(from));
   return { fd, drained, [Symbol.dispose]: () => closeSync(fd) };

@@ -1,5 +1,5 @@
 /** The one process runner. Every child leads its own session: it has no terminal, and ends with all it started. */
-import { SuiError } from "../errors.ts";
+import { messageOf, SuiError } from "../errors.ts";
 import { within } from "../util/time.ts";
 import { Capture } from "./capture.ts";
 import { forgetGroup, guardGroup, guardianPipe } from "./guardian.ts";
@@ -123,9 +123,11 @@ export class Shell {
     const through = deaf ? ["env", "--ignore-signal=INT,QUIT", ...wrapper, "env", "--default-signal"] : wrapper;
     // Under sshd bash would read ~/.bashrc, and with it the secrets that were just withheld.
     const bash = [bashPath, "--norc", "-c"];
+    // With a trap, a shell that is stopped waits for its program, which a container's init may never reap.
+    const trap = terminal || onStdout ? "" : "trap 'exit 143' TERM; ";
     const argv = wrapper.length
       ? ["/bin/sh", "-c", `${enlist}exec "$@"`, "sh", ...through, ...bash, script, ...pieces]
-      : [...bash, enlist + script, ...pieces];
+      : [...bash, enlist + trap + script, ...pieces];
     const stdin = onStdout || input === true ? "pipe" : input ? Buffer.from(input) : "ignore";
     using pipe = terminal || onStdout ? undefined : openPipe((from) => this.read(from));
     this.child = Bun.spawn(argv, {
@@ -142,7 +144,7 @@ export class Shell {
       stdout instanceof ReadableStream && this.read(stdout, onStdout),
       // It carries a syntax error in the first line, which bash reports before it runs any of it.
       stderr instanceof ReadableStream && this.read(stderr),
-    ]);
+    ]).catch((error) => this.output.add(Buffer.from(`\n[The rest of the output was lost: ${messageOf(error)}]\n`)));
     this.done = this.child.exited.then(async (exit) => {
       await within(drained, DRAIN_MS);
       sweep();

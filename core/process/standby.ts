@@ -8,8 +8,6 @@ const AWAIT_COMMAND = [
   "exec </dev/null",
   // The folder may have been replaced during the wait.
   '[ . -ef "$PWD" ] || cd "$PWD" || exit',
-  // With a trap, a shell that is stopped waits for its program, which a container's init may never reap.
-  "trap 'exit 143' TERM",
   "SECONDS=0",
   'eval "$REPLY"',
 ].join("; ");
@@ -17,21 +15,30 @@ const AWAIT_COMMAND = [
 /** bash reads a pipe byte by byte, and in the locale's encoding. */
 const READS_SAFELY = /^[\t\n -~]{1,2000}$/;
 
+class WaitingShell extends Shell {
+  constructor(readonly launch: Launch) {
+    super(AWAIT_COMMAND, { ...launch, input: true });
+  }
+
+  give(command: string): this {
+    this.command = command;
+    this.endInput(`${command}\0`);
+    return this;
+  }
+}
+
 /** Each shell is fresh, and runs one command. */
 export class Standby {
-  private waiting: { shell: Shell; launch: Launch } | undefined;
+  private waiting: WaitingShell | undefined;
 
   start(command: string, launch: Launch): Shell {
     // The file that BASH_ENV names must see what the last command did.
     if (!READS_SAFELY.test(command) || launch.env.BASH_ENV) return new Shell(command, launch);
-    if (!this.waiting?.shell.alive || !Bun.deepEquals(this.waiting.launch, launch)) void this.close();
-    const wait = (): Shell => new Shell(AWAIT_COMMAND, { ...launch, input: true });
-    const shell = this.waiting?.shell ?? wait();
+    if (!this.waiting?.alive || !Bun.deepEquals(this.waiting.launch, launch)) void this.close();
+    const shell = (this.waiting ?? new WaitingShell(launch)).give(command);
     this.waiting = undefined;
-    shell.command = command;
-    shell.endInput(`${command}\0`);
     try {
-      this.waiting = { shell: wait(), launch };
+      this.waiting = new WaitingShell(launch);
     } catch {
       // This command is running already. The next one reports why no shell can start.
     }
@@ -39,7 +46,7 @@ export class Standby {
   }
 
   async close(): Promise<void> {
-    const shell = this.waiting?.shell;
+    const shell = this.waiting;
     this.waiting = undefined;
     shell?.endInput("");
     if (shell) await within(shell.done, 500);

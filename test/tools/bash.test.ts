@@ -123,3 +123,32 @@ test("a command longer than the kernel's limit on one argument runs", async () =
   await box.tools([run(`cat > f <<'END'\n${text}END`)]);
   expect(box.read("f")).toBe(text);
 });
+
+test.skipIf(lacks("prlimit"))("when descriptors run out, each tool names the cure and the chat goes on", async () => {
+  const box = new Box({ files: { "a.txt": "here" } });
+  const limit = (files: number) => box.sh(`prlimit --pid ${child.pid} --nofile=${files}:`);
+  const raised = Promise.withResolvers();
+  const calls: Call[] = [
+    ["bash", { command: "echo ran" }],
+    ["read_file", { path: "a.txt" }],
+  ];
+  box.model.reply(
+    bash("true"),
+    () => {
+      limit(3);
+      return { calls };
+    },
+    async () => {
+      await raised.promise;
+      return { calls };
+    },
+  );
+  const { child, done } = box.start(["--yolo", "do it"]);
+  await until(() => box.model.last && box.journal().some(({ message }) => message?.name === "read_file"));
+  raised.resolve(limit(256));
+  expect((await done).exit).toBe(0);
+  const [, command, read, ...later] = box.model.last.results;
+  expect(read).toContain("Raise `ulimit -n`");
+  expect(command).toMatch(/^ran|Raise `ulimit -n`/);
+  expect(later).toEqual(["ran\n[exit 0]", "1\there"]);
+});

@@ -78,3 +78,14 @@ test("a program that is stopped has a moment to tidy up, although its shell is g
   await done;
   expect(box.has("tidied")).toBe(true);
 });
+
+test.each(["sh tidy; true", "sh tidy; true é"])("a shell that is stopped outlasts its program: %s", async (command) => {
+  const tidy = "trap 'sleep 0.05; ps -o ppid= -p $$ > after; exit' TERM; echo $PPID > ready; while :; do :; done";
+  const box = new Box({ files: { tidy } });
+  box.model.reply(bash(command));
+  const { child, done } = box.start(["--yolo", "do it"]);
+  await until(() => box.has("ready") && box.read("ready"));
+  child.kill("SIGINT");
+  await done;
+  expect(Number(box.read("after"))).toBe(Number(box.read("ready")));
+});
