@@ -1,5 +1,5 @@
 /** Where a server already runs, an edit's result gains the errors that the edit brought. It never fails the edit. */
-import type { Diagnostic } from "vscode-languageserver-types";
+import type { Diagnostic } from "vscode-languageserver-protocol";
 import type { ToolContext, ToolResult } from "../../../core/agent/tool.ts";
 import type { Access } from "../../../core/gate/access.ts";
 import { statOf } from "../../../core/util/files.ts";

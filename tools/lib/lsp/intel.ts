@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { Hover, Location, Position } from "vscode-languageserver-types";
+import type { Hover, Location, Position } from "vscode-languageserver-protocol";
 import type { Agent } from "../../../core/agent/agent.ts";
 import type { ToolContext, ToolResult } from "../../../core/agent/tool.ts";
 import { messageOf, SuiError } from "../../../core/errors.ts";

@@ -1,5 +1,5 @@
 /** A server's answers as text. Its positions count UTF-16 units from 0; ours count characters from 1. */
-import type { Diagnostic, Hover, Location, LocationLink, Position } from "vscode-languageserver-types";
+import type { Diagnostic, Hover, Location, LocationLink, Position } from "vscode-languageserver-protocol";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { oneLine } from "../../../core/util/text.ts";
 import { textIfAny } from "../../../core/workspace/text.ts";

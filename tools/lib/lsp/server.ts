@@ -1,6 +1,6 @@
 /** One running language server, for one project. */
 import { basename, dirname, join } from "node:path";
-import type { Diagnostic } from "vscode-languageserver-types";
+import type { Diagnostic } from "vscode-languageserver-protocol";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { SuiError } from "../../../core/errors.ts";
 import { statOf } from "../../../core/util/files.ts";
