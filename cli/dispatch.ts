@@ -1,8 +1,8 @@
-import { EXIT, messageOf, SuiError, UsageError } from "../core/errors.ts";
+import { EXIT, UsageError } from "../core/errors.ts";
 import { expandHome } from "../core/paths.ts";
 import { statOf } from "../core/util/files.ts";
 import { commandNames, loadCommand, parseFlags } from "./lib/command.ts";
-import { printError, printLine } from "./lib/output.ts";
+import { printFailure, printLine } from "./lib/output.ts";
 import { enterDirectory } from "./lib/start-up.ts";
 
 /** Runs the command that the arguments, or the name that the binary was called by, stand for. */
@@ -24,8 +24,6 @@ export async function dispatch(argv0: string, argv: string[]): Promise<number> {
     await enterDirectory(directory);
     return (await command.run(flags, words)) ?? EXIT.done;
   } catch (error) {
-    const expected = error instanceof SuiError || (error instanceof Error && "syscall" in error);
-    printError(expected ? messageOf(error) : `internal error: ${error instanceof Error ? error.stack : error}`);
-    return error instanceof SuiError ? error.exitCode : EXIT.failed;
+    return printFailure(error);
   }
 }

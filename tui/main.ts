@@ -1,8 +1,8 @@
 /** The terminal front end: it takes the terminal, runs until it is told to quit, and gives the terminal back. */
 import { Config } from "../core/config/config.ts";
 import { EXIT } from "../core/errors.ts";
+import { catchStrayErrors } from "../core/extensions/stray-errors.ts";
 import { App, type TuiOptions } from "./app.ts";
-import { showStrayErrors } from "./stray-errors.ts";
 
 /** Returns the exit code. A fault is thrown only after the terminal is as it was. */
 export async function runTui(options: TuiOptions): Promise<number> {
@@ -12,7 +12,7 @@ export async function runTui(options: TuiOptions): Promise<number> {
   // While the terminal is lent out, Ctrl+C is meant for the program that has it.
   process.on("SIGINT", () => app.tty.active && app.quit(EXIT.interrupted));
   process.on("SIGTSTP", () => app.attempt(() => app.suspend()));
-  showStrayErrors(app);
+  catchStrayErrors((text) => Promise.resolve(app.opening).then(() => app.attempt(() => app.notice(text, "error"))));
   process.stdout.on("resize", () => app.repaint());
   process.stdin.on("end", () => app.quit(EXIT.interrupted));
   try {

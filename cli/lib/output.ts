@@ -1,6 +1,6 @@
 /** Plain writes to stdout and stderr. `process.stdout` is avoided: its first use costs more than a whole request. */
 import { fstatSync, writeSync } from "node:fs";
-import { codeOf } from "../../core/errors.ts";
+import { codeOf, EXIT, messageOf, SuiError } from "../../core/errors.ts";
 import { printable } from "../../core/util/text.ts";
 
 export function write(fd: 1 | 2, text: string): void {
@@ -20,6 +20,13 @@ export function write(fd: 1 | 2, text: string): void {
 export const printLine = (text: string): void => write(1, `${printable(text)}\n`);
 
 export const printError = (text: string): void => write(2, `sui: ${printable(text)}\n`);
+
+/** Returns the exit code. */
+export function printFailure(error: unknown): number {
+  const expected = error instanceof SuiError || (error instanceof Error && "syscall" in error);
+  printError(expected ? messageOf(error) : `internal error: ${error instanceof Error ? error.stack : error}`);
+  return error instanceof SuiError ? error.exitCode : EXIT.failed;
+}
 
 export const isTerminal = (fd: 0 | 1 | 2): boolean => {
   const stats = fstatSync(fd);

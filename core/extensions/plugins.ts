@@ -7,6 +7,7 @@ import type { Found } from "./find.ts";
 import { type Loaded, load } from "./load.ts";
 import { pluginApi, type Registered } from "./plugin-api.ts";
 import { checkRegistered } from "./plugin-checks.ts";
+import { suspects } from "./stray-errors.ts";
 
 const LOAD_MS = 5000;
 
@@ -61,6 +62,7 @@ export async function loadPlugins(root: string, all: Found[]): Promise<Loaded<Fo
   let registered: Registered;
   for (const { source, found } of items) {
     registered = { tools: [], providers: [], lenses: [] };
+    suspects.push(found.path);
     try {
       await evaluate(source, found.path, () => registered);
       register(checkRegistered(registered));

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { builtinModules } from "node:module";
+import { connect } from "../acp/lib.ts";
 import { Box, until } from "../lib/box.ts";
 import { call } from "../lib/model.ts";
 
@@ -134,4 +135,42 @@ test("the demo loads none of the user's extensions", async () => {
   const { exit, stderr } = await box.sui(["demo"]);
   expect([exit, box.has("loaded")]).toEqual([0, false]);
   expect(stderr).not.toContain("mine");
+});
+
+/** Returns once the timers that `code` set have run. */
+const after = (code) =>
+  `async () => { ${code}; await new Promise((done) => setTimeout(done, 1)); return { text: "ran" }; }`;
+
+test("an error that a plugin leaves uncaught is named and masked, and the run goes on", async () => {
+  const stray = `setTimeout(() => { throw new Error("late " + process.env.TEST_KEY); }, 1); Promise.reject("dropped")`;
+  const atLoad = 'Promise.reject(new Error("early")); await Bun.sleep(1);';
+  const box = new Box({ files: { [`${OWN}/mine.ts`]: IMPORTS + tool("mine", after(stray)) + atLoad } });
+  box.model.reply(call("mine"));
+  const { exit, stderr, events } = await box.sui(["--yolo", "--json", "go on"]);
+  const path = box.path(`${OWN}/mine.ts`);
+  expect([exit, box.model.last.results]).toEqual([0, ["ran"]]);
+  expect(stderr).toContain(`Uncaught error in the plugin ${path}: early`);
+  expect(events.flatMap(({ type, text }) => (type === "notice" ? text : [])).sort()).toEqual([
+    `Uncaught error in the plugin ${path}: late [masked:TEST_KEY]`,
+    `Uncaught error, perhaps in the plugin ${path}: dropped`,
+  ]);
+});
+
+test("an uncaught error in sui's own code still ends a run that has plugins", async () => {
+  const box = new Box({
+    files: { [`${OWN}/mine.ts`]: IMPORTS + tool("mine", after('setTimeout(complete, 1, "none")')) },
+  });
+  box.model.reply(call("mine"));
+  const { exit, stderr } = await box.sui(["--yolo", "go on"]);
+  expect([exit, box.model.requests.length]).toEqual([1, 1]);
+  expect(stderr).toContain('sui: There is no provider "none"');
+});
+
+test("an editor's chat outlives a plugin's uncaught error", async () => {
+  const late = after('setTimeout(() => { throw new Error("late"); }, 1)');
+  const box = new Box({ files: { [`${OWN}/mine.ts`]: IMPORTS + tool("mine", late) } });
+  box.model.reply(call("mine"));
+  const editor = await connect(box, { flags: ["--yolo"] });
+  expect(await (await editor.open()).prompt("go on")).toMatchObject({ stopReason: "end_turn" });
+  expect(JSON.stringify(editor.updates)).toMatch(/Uncaught error in the plugin .*mine.ts: late/);
 });

@@ -153,7 +153,7 @@ test("an error in a plugin's timer or promise is shown once, and the chat goes o
   const tui = await Tui.open(box, { cols: 140, rows: 40, args: ["--yolo"] });
   tui.send("go");
   await tui.see(/Uncaught error in the plugin .*mine.ts: late/);
-  await tui.see("Uncaught error: dropped");
+  await tui.see(/Uncaught error, perhaps in the plugin .*mine.ts: dropped/);
   await tui.see("Finished");
   box.model.reply("Still here.");
   tui.send("again");
