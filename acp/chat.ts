@@ -6,6 +6,8 @@ import { UsageError } from "../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../core/events.ts";
 import type { ApprovalAnswer, Mode } from "../core/gate/access.ts";
 import { removeRun } from "../core/journal/runs.ts";
+import { listedModel } from "../core/model/listing.ts";
+import { withModel } from "../core/model/profile.ts";
 import { Session, type SessionOptions } from "../core/session.ts";
 import { type Invocation, invocationOf, messageOf } from "./commands/commands.ts";
 import { Talk } from "./commands/talk.ts";
@@ -72,6 +74,14 @@ export class Chat implements Work {
 
   refresh(): void {
     this.view.refresh();
+  }
+
+  /** Takes up what a catalogue that was just fetched says of its model. */
+  relist(): void {
+    const { agent } = this.session;
+    const { profile } = agent;
+    if (!this.busy) agent.switchTo(withModel(profile, profile.model, listedModel(profile, profile.model)));
+    this.refresh();
   }
 
   /** Resolves once the message is taken, or the command has run. During a turn a message is delivered between calls. */

@@ -14,7 +14,7 @@ import {
   priceText,
   windowText,
 } from "../core/model/offer.ts";
-import type { Profile } from "../core/model/profile.ts";
+import { type ModelChoice, type Profile, STANDARD_SPEED } from "../core/model/profile.ts";
 import type { Command, Session } from "../core/session.ts";
 import { EFFORTS } from "../core/settings/profiles.ts";
 import { suggest } from "../core/util/suggest.ts";
@@ -69,7 +69,7 @@ export function modelOptions({ run, agent: { profile: now } }: Session): Session
 export function configOptions(session: Session): SessionConfigOption[] {
   const { profile: now, gate } = session.agent;
   const groups = modelOptions(session);
-  const efforts = new Set([now.effort ?? USUAL_EFFORT, ...effortsOf(now)]);
+  const efforts = new Set([USUAL_EFFORT, ...effortsOf(now), now.effort ?? USUAL_EFFORT]);
   const modes = MODES.map((value) => ({ value, name: value, description: MODE_MEANINGS[value] }));
   const type = "select";
   return [
@@ -86,11 +86,20 @@ export function configOptions(session: Session): SessionConfigOption[] {
   ];
 }
 
-export function commandFor(id: string, value: string | boolean): Command {
+/** Naming the profile drops all that was picked before. The speed tier stays, as long as the model does. */
+export function switchTo({ agent: { profile: now } }: Session, choice: ModelChoice): Command {
+  const same = choice.profile === now.name && choice.model === now.model;
+  return { type: "model", choice: { ...choice, speed: same ? (now.speed ?? STANDARD_SPEED) : undefined } };
+}
+
+export function commandFor(session: Session, id: string, value: string | boolean): Command {
   if (id === "mode") return { type: "mode", mode: modeNamed(value) };
-  if (id === "effort") return { type: "model", choice: value === USUAL_EFFORT ? {} : { effort: String(value) } };
+  if (id === "effort") {
+    const { name, model } = session.agent.profile;
+    return switchTo(session, { profile: name, model, effort: value === USUAL_EFFORT ? undefined : String(value) });
+  }
   if (id !== "model") throw new UsageError(`There is no option "${id}". There are mode, model and effort.`);
   const [, profile, model] = /^([^/]+)\/(.+)$/.exec(String(value)) ?? [];
   if (!model) throw new UsageError(`A model is named PROFILE/MODEL, and "${value}" is not.`);
-  return { type: "model", choice: { profile, model } };
+  return switchTo(session, { profile, model });
 }

@@ -33,7 +33,15 @@ export interface ChatState {
   busy: boolean;
   /** `/continue` has something to take up. */
   unfinished: boolean;
-  model?: { profile: string; model: string; effort?: string; efforts: string[]; images: boolean };
+  /** `otherEfforts` are in the provider's catalogue, but cannot be used. */
+  model?: {
+    profile: string;
+    model: string;
+    effort?: string;
+    efforts: string[];
+    otherEfforts?: string[];
+    images: boolean;
+  };
   usage: string;
   todo: TodoItem[];
   goal?: string;

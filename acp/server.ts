@@ -105,7 +105,7 @@ function appFor(current: () => Sessions): AgentApp {
       "session/set_config_option",
       explained(({ params }) => {
         const { session } = current().chat(params.sessionId);
-        session.dispatch(commandFor(params.configId, params.value));
+        session.dispatch(commandFor(session, params.configId, params.value));
         return { configOptions: configOptions(session) };
       }),
     )

@@ -47,11 +47,16 @@ function serversOf(servers: McpServer[] = []): Record<string, unknown> {
 
 export class Sessions {
   private readonly open = new Map<string, Work>();
+  private readonly steps = new Map<string, Promise<void>>();
 
   constructor(
     readonly peer: Peer,
     private readonly defaults: Defaults,
   ) {}
+
+  get chats(): Chat[] {
+    return [...this.open.values()].filter((work) => work instanceof Chat);
+  }
 
   get(id: string): Work {
     const work = this.open.get(id);
@@ -65,7 +70,25 @@ export class Sessions {
     return work;
   }
 
-  async openChat({ cwd, sessionId, mcpServers, _meta }: OpenRequest, fork = false): Promise<Work> {
+  openChat(request: OpenRequest, fork = false): Promise<Work> {
+    const open = (): Promise<Work> => this.openNow(request, fork);
+    return request.sessionId === undefined ? open() : this.inOrder(request.sessionId, open);
+  }
+
+  /** Else a chat that is being opened or closed would be found locked, by this very process. */
+  private inOrder<T>(id: string, step: () => Promise<T>): Promise<T> {
+    const done = (this.steps.get(id) ?? Promise.resolve()).then(step);
+    this.steps.set(
+      id,
+      done.then(
+        () => {},
+        () => {},
+      ),
+    );
+    return done;
+  }
+
+  private async openNow({ cwd, sessionId, mcpServers, _meta }: OpenRequest, fork: boolean): Promise<Work> {
     const { peer, defaults } = this;
     const root = rootOf(cwd);
     const earlier = sessionId === undefined ? undefined : runNamed(sessionId);
@@ -110,10 +133,12 @@ export class Sessions {
     }
   }
 
-  async close(id: string, reason = "The chat was closed."): Promise<void> {
-    const work = this.open.get(id);
-    this.open.delete(id);
-    await work?.close(reason);
+  close(id: string, reason = "The chat was closed."): Promise<void> {
+    return this.inOrder(id, async () => {
+      const work = this.open.get(id);
+      this.open.delete(id);
+      await work?.close(reason);
+    });
   }
 
   /** One that is gone already is no error. */
@@ -123,7 +148,7 @@ export class Sessions {
   }
 
   async closeAll(reason: string): Promise<void> {
-    await Promise.allSettled([...this.open.keys()].map((id) => this.close(id, reason)));
+    await Promise.allSettled([...this.open.keys(), ...this.steps.keys()].map((id) => this.close(id, reason)));
   }
 
   private async mission(request: MissionRequest): Promise<MissionWork> {

@@ -27,7 +27,7 @@ export const model: Slash = {
     const listed = modelOptions(talk.session).flatMap(({ options }) => options.map(({ value }) => value));
     const picked = args || (await oneOf(talk, "Model", listed, "", `${profile.name}/${profile.model}`));
     if (!picked) return;
-    talk.start(commandFor("model", picked));
+    talk.start(commandFor(talk.session, "model", picked));
     talk.say(`The chat goes on with ${picked}.`);
   },
 };
@@ -41,7 +41,7 @@ export const effort: Slash = {
     if (!levels.length) throw new UsageError(`${profile.model} has no levels of effort.`);
     const picked = await oneOf(talk, `Effort of ${profile.model}`, levels, args.toLowerCase(), profile.effort);
     if (!picked) return;
-    talk.start(commandFor("effort", picked));
+    talk.start(commandFor(talk.session, "effort", picked));
     talk.say(`The effort is ${picked}.`);
   },
 };

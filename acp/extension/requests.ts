@@ -10,7 +10,7 @@ import { loadEarlier, Transcript } from "../../core/transcript.ts";
 import { statOf } from "../../core/util/files.ts";
 import { availableCommands } from "../commands/commands.ts";
 import { explained } from "../errors.ts";
-import { modelGroups } from "../options.ts";
+import { modelGroups, switchTo } from "../options.ts";
 import type { Requests } from "../protocol.ts";
 import { rootOf, type Sessions } from "../sessions.ts";
 
@@ -59,7 +59,7 @@ export function addExtensions(app: AgentApp, current: () => Sessions): void {
   const choice = v.object({ profile: maybeText, model: maybeText, effort: maybeText });
   on("_sui/model", { sessionId, choice }, (params, sessions) => {
     const chat = sessions.chat(params.sessionId);
-    chat.session.dispatch({ type: "model", choice: params.choice });
+    chat.session.dispatch(switchTo(chat.session, params.choice));
     chat.refresh();
   });
   const before = v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)));
@@ -75,9 +75,11 @@ export function addExtensions(app: AgentApp, current: () => Sessions): void {
   on("_sui/fork", { sessionId, cwd }, async (params, sessions) => ({
     sessionId: (await sessions.openChat(params, true)).id,
   }));
-  on("_sui/models", { cwd, refresh: v.optional(v.boolean()) }, async (params) => ({
-    groups: await modelGroups(new Config(rootOf(params.cwd)), params.refresh),
-  }));
+  on("_sui/models", { cwd, refresh: v.optional(v.boolean()) }, async (params, sessions) => {
+    const groups = await modelGroups(new Config(rootOf(params.cwd)), params.refresh);
+    for (const chat of sessions.chats) chat.relist();
+    return { groups };
+  });
   on("_sui/sign_in", { cwd }, async (params, { peer }, signal) => ({
     profile: await (await import("./sign-in.ts")).signInThrough(peer, rootOf(params.cwd), signal),
   }));

@@ -61,7 +61,7 @@ export class ExtensionView implements View {
   private announce(): void {
     const { id: sessionId, busy, session } = this.chat;
     const { run, agent, unfinished } = session;
-    const { name, model, effort, image_input } = agent.profile;
+    const { name, model, effort, image_input: images, listed } = agent.profile;
     const totals = totalOf(run.usage);
     const { top, end } = stackOf(agent);
     this.peer.tell("_sui/state", {
@@ -71,7 +71,14 @@ export class ExtensionView implements View {
         mode: agent.gate.mode,
         busy,
         unfinished: !busy && unfinished !== undefined,
-        model: { profile: name, model, effort, efforts: effortsOf(agent.profile), images: image_input },
+        model: {
+          profile: name,
+          model,
+          effort,
+          efforts: effortsOf(agent.profile),
+          otherEfforts: listed.other_efforts,
+          images,
+        },
         usage: totals.requests ? usageSummary(totals) : "",
         todo: run.journal.get(MAIN, "todo") ?? [],
         goal: activeGoal(agent)?.text,

@@ -22,6 +22,8 @@ export interface ModelEntry extends Partial<ModelFacts> {
   /** For show only. */
   label?: string;
   note?: string;
+  /** Efforts that it lists and sui cannot send. */
+  other_efforts?: string[];
   /** Its tiers besides `standard`. */
   speeds?: string[];
   /** For a provider that serves its models on several wires. */

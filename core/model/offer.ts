@@ -36,6 +36,8 @@ const line = maybe(
   ),
 );
 const names = (keep: (name: string) => boolean) => maybe(v.pipe(v.array(v.string()), v.filterItems(keep)));
+const isWord = (name: string): boolean => /^[\w-]{1,30}$/.test(name);
+const isEffort = (name: string): boolean => (EFFORTS as readonly string[]).includes(name);
 
 /** A server's word is taken only where it has the right form. */
 const entrySchema = v.object({
@@ -45,15 +47,16 @@ const entrySchema = v.object({
   context_window: tokens,
   max_output_tokens: tokens,
   image_input: maybe(v.boolean()),
-  efforts: names((effort) => (EFFORTS as readonly string[]).includes(effort)),
-  speeds: names((speed) => /^[\w-]{1,30}$/.test(speed)),
+  efforts: names(isEffort),
+  other_efforts: names((effort) => isWord(effort) && !isEffort(effort)),
+  speeds: names(isWord),
   wire: maybe(v.picklist(WIRES)),
   pricing: maybe(pricingSchema),
 });
 
-function cleaned(entries: unknown[]): ModelEntry[] {
+function cleaned(entries: ModelEntry[]): ModelEntry[] {
   const valid = entries.flatMap((entry) => {
-    const { success, output } = v.safeParse(entrySchema, entry);
+    const { success, output } = v.safeParse(entrySchema, { ...entry, other_efforts: entry.efforts });
     return success ? [[output.id, JSON.parse(JSON.stringify(output)) as ModelEntry] as const] : [];
   });
   return [...new Map(valid).values()];

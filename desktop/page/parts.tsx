@@ -39,7 +39,7 @@ export const Button = ({ icon: Icon, label, look = "", pressed, disabled, run, c
 interface SegmentsProps<T> {
   label: string;
   value: T | undefined;
-  options: { value: T; name: string; hint?: string }[];
+  options: { value: T; name: string; hint?: string; disabled?: boolean }[];
   disabled?: boolean;
   pick(value: T): unknown;
 }
@@ -48,7 +48,13 @@ interface SegmentsProps<T> {
 export const Segments = <T,>({ label, value, options, disabled, pick }: SegmentsProps<T>): VNode => (
   <fieldset class="segments" aria-label={label} disabled={disabled}>
     {options.map((one) => (
-      <Button key={one.name} label={one.hint} pressed={one.value === value} run={() => pick(one.value)}>
+      <Button
+        key={one.name}
+        label={one.hint}
+        disabled={one.disabled}
+        pressed={one.value === value}
+        run={() => pick(one.value)}
+      >
         {one.name}
       </Button>
     ))}

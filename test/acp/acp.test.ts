@@ -133,6 +133,19 @@ test("the model and effort are options of the chat", async () => {
   expect(set.configOptions.map((one: any) => one.currentValue)).toEqual(["ask", "other/vendor/big", "high"]);
   await prompt("hi");
   expect(box.model.last.body).toMatchObject({ model: "vendor/big", reasoning_effort: "high" });
+  await acp.request("session/set_config_option", { sessionId, configId: "effort", value: "default" });
+  await prompt("hi");
+  expect([box.model.last.body.model, box.model.last.body.reasoning_effort]).toEqual(["vendor/big", undefined]);
+});
+
+test("a chat that is closed and loaded at once, twice over, is not taken for locked", async () => {
+  const box = project();
+  const acp = await connect(box);
+  const { sessionId, prompt } = await acp.open();
+  await prompt("one");
+  const methods = ["session/close", "session/resume", "session/resume"];
+  await Promise.all(methods.map((method) => acp.request(method, { sessionId, cwd: box.cwd })));
+  expect(await prompt("two")).toEqual({ stopReason: "end_turn" });
 });
 
 test("images, files and commands reach the model, and secrets do not", async () => {

@@ -2,6 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { version } from "../../package.json";
 import { Compatible, SERVICE_KEY } from "../accounts/lib/keyed.ts";
+import { OpenAi } from "../accounts/lib/openai.ts";
+import { emptyBox } from "../accounts/lib/service.ts";
 import { addPlugin, PNG } from "../acp/lib.ts";
 import { Box, lacks, until } from "../lib/box.ts";
 import { afterTest } from "../lib/cleanup.ts";
@@ -227,6 +229,17 @@ describe.skipIf(lacks("chromium"))("the page", () => {
     expect(box.journal()).toContainEqual(expect.objectContaining({ type: "epoch", effort: "high" }));
     await app.close();
     expect(box.read(`${box.state}/desktop.json`)).not.toContain(SERVICE_KEY);
+  });
+
+  test("a ChatGPT model's efforts are its catalogue's, and one that sui cannot send is disabled", async () => {
+    const box = emptyBox();
+    new OpenAi(box).codexCliLogin();
+    const app = await open(box);
+    await app.page.getByTitle("Pick a model").click();
+    await app.button("ultra").waitFor();
+    const efforts = app.page.getByRole("group", { name: "Effort" });
+    expect(await efforts.locator(":enabled").allTextContents()).toEqual(["default", "low", "medium", "high"]);
+    expect(await efforts.locator(":disabled").allTextContents()).toEqual(["ultra"]);
   });
 
   test("a mission shows its plan, its tasks and its branch, also after a restart", async () => {

@@ -50,6 +50,12 @@ export function Models({ open }: { open: Workspace }): VNode {
   const efforts = [
     { value: undefined, name: "default" },
     ...(now?.efforts ?? []).map((value) => ({ value, name: value })),
+    ...(now?.otherEfforts ?? []).map((value) => ({
+      value,
+      name: value,
+      hint: "sui cannot use this one",
+      disabled: true,
+    })),
   ];
   return (
     <Dialog title="Model">
@@ -62,7 +68,7 @@ export function Models({ open }: { open: Workspace }): VNode {
             </p>
           ),
       )}
-      {now && now.efforts.length > 0 && (
+      {now && efforts.length > 1 && (
         <div class="setting">
           Effort
           <Segments
