@@ -8,7 +8,7 @@ import { TranscriptView } from "./chat/transcript.tsx";
 import { Composer } from "./composer/composer.tsx";
 import { Dialogs } from "./dialogs/dialogs.tsx";
 import { Button, Spinner } from "./parts.tsx";
-import { Preview } from "./preview/preview.tsx";
+import { Preview, togglePreview } from "./preview/preview.tsx";
 import { Problem } from "./problem.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { Slime } from "./slime.tsx";
@@ -49,7 +49,7 @@ function Body({ open }: { open: Workspace }): VNode {
 }
 
 function Main({ open }: { open: Workspace }): VNode {
-  const { current, status, place } = open;
+  const { current, status, place, problem } = open;
   const chat = current.value;
   const lost = status.value === "reconnecting";
   const { steps, busy } = chat?.state.value ?? {};
@@ -77,12 +77,7 @@ function Main({ open }: { open: Workspace }): VNode {
             />
           </>
         )}
-        <Button
-          icon={AppWindow}
-          disabled={status.value !== "up"}
-          pressed={previewOpen.value}
-          run={() => (previewOpen.value = !previewOpen.value)}
-        >
+        <Button icon={AppWindow} disabled={status.value !== "up"} pressed={previewOpen.value} run={togglePreview}>
           Preview
         </Button>
       </header>
@@ -95,7 +90,7 @@ function Main({ open }: { open: Workspace }): VNode {
       <footer class="dock">
         {chat && !lost && <Progress key={chat} chat={chat} />}
         {chat && !lost && <Approval chat={chat} />}
-        {(!open.problem.value || lost) && <Composer open={open} />}
+        {(!problem.value || problem.value.why === "locked" || lost) && <Composer open={open} />}
       </footer>
     </>
   );

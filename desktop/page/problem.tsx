@@ -20,7 +20,7 @@ export function LinkProblem({ on, problem, retry }: LinkProblemProps): VNode {
   const failure = useSignal("");
   const installable = on && (problem.why === "missing" || problem.why === "older");
   const install = async (): Promise<void> => {
-    installing.value = true;
+    [installing.value, failure.value] = [true, ""];
     await host("install", on ?? "").then(retry, (error) => (failure.value = error.message));
     installing.value = false;
   };
@@ -49,7 +49,6 @@ function waysOn(
   { why, message }: Refused,
 ): [title: string, text: string, ways: [string, () => unknown][]] {
   const id = open.lastChat.value;
-  const again: [string, () => unknown] = ["Try again", () => open.show(id)];
   const fresh: [string, () => unknown][] = id ? [["Start a new chat", () => open.showInstead("")]] : [];
   if (why === "no provider") {
     const text = `Sign in with a plan, paste an API key or use a local model. It is kept on ${open.place.host ?? "this computer"}.`;
@@ -58,8 +57,8 @@ function waysOn(
   if (why === "locked")
     return [
       "This chat is open in another sui",
-      "Close it there, or go on in a copy.",
-      [again, ["Fork it", () => open.fork()], ...fresh],
+      `It opens here as soon as it is free${open.place.host ? ", which after a dropped link takes 30 seconds at most" : ""}. Or go on in a copy.`,
+      [["Fork it", () => open.fork()], ...fresh],
     ];
   if (why === "signature") {
     const text = `${message.replace(/ Add --carry.*/, "")} It can go on, with its recent messages carried over as text.`;
@@ -69,7 +68,7 @@ function waysOn(
       [["Go on with it", () => open.show(id, { carry: true })], ...fresh],
     ];
   }
-  return ["The chat did not open", message, [again, ...fresh]];
+  return ["The chat did not open", message, [["Try again", () => open.show(id)], ...fresh]];
 }
 
 export function Problem({ open, problem }: { open: Workspace; problem: Refused }): VNode {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "bun:test";
-import { tryLock } from "../../core/journal/lock.ts";
 import { Box, lacks, until } from "../lib/box.ts";
 import { afterTest } from "../lib/cleanup.ts";
 import { EDIT, FILES, shop } from "./app.ts";
@@ -14,7 +13,7 @@ async function screen(box: Box) {
   const saved = () => (box.has(`${box.state}/desktop.json`) ? box.read(`${box.state}/desktop.json`) : "");
   /** Nothing outside the window can see when it is ready, so the keys are pressed until they have had their effect. */
   const press = (keys: string, done: () => unknown) =>
-    until(async () => done() || void [await x("key", ...keys.split(" ")), await Bun.sleep(300)], keys);
+    until(async () => done() || void [await x("key", keys), await Bun.sleep(300)], keys);
   await x("mousemove", 500, 300);
   return { run, x, saved, press };
 }
@@ -28,7 +27,8 @@ describe.skipIf(!hasWebKit || lacks("Xvfb", "xdotool", "ssh", SSHD, "ss"))("the 
       method: "suiPost",
       params: ["guess", { id: 1, method: "save", args: ["taken", 1] }],
     });
-    const server = shop(`<script>webkit.messageHandlers.__webview__.postMessage('${call}'); document.cookie = "a=1";
+    const server = shop(`<input><script>webkit.messageHandlers.__webview__.postMessage('${call}');
+      document.cookie = "a=1"; document.querySelector("input").focus();
       requestAnimationFrame(() => fetch("/tried/" + document.cookie))</script>`);
     remote.model.reply(EDIT, "It adds now.");
     const key = `devbox:${remote.cwd}`;
@@ -41,7 +41,7 @@ describe.skipIf(!hasWebKit || lacks("Xvfb", "xdotool", "ssh", SSHD, "ss"))("the 
     );
     expect((await run("ss", "-ltunpH")).text()).not.toContain(`pid=${first.child.pid},`);
 
-    await x("mousemove", 500, 730, "click", 1, "type", "fix it");
+    await x("type", "fix it");
     await press("Return", () => remote.model.requests.length);
     await press("ctrl+shift+Return", () => remote.read("sum.js").includes("a + b"));
     await until(() => remote.journal().at(-1).type === "turn_end");
@@ -66,12 +66,12 @@ describe.skipIf(!hasWebKit || lacks("Xvfb", "xdotool", "ssh", SSHD, "ss"))("the 
     if (process.env.SUI_SCREENSHOT) await run("import", "-window", "root", process.env.SUI_SCREENSHOT);
     first.child.kill();
     await first.child.exited;
-    // The remote sui outlives the window for a moment, and holds the chat until it ends.
-    (await until(() => tryLock(`${remote.state}/runs/${remote.runs()[0]}/lock`))).release();
     const sent = remote.model.requests.length;
+    server.asked.length = 0;
     box.start(["desktop"]);
     await x("mousemove", 500, 300);
-    await press("ctrl+l Return", () => remote.model.requests.length > sent);
+    await until(() => server.asked.includes("/tried/a=1"));
+    await press("Return", () => remote.model.requests.length > sent);
     expect(remote.model.last.text).toMatch(/It adds now.*a draft$/s);
     expect([remote.runs().length, saved().includes("taken")]).toEqual([1, false]);
   });

@@ -4,7 +4,7 @@ import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { type Choice, ChoiceList, closeDialog, Dialog, Picker, stepOf } from "../dialogs/dialog.tsx";
-import { attempt } from "../state/ui.ts";
+import { attempt, focusMessage } from "../state/ui.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 /** Asked for anew each time, since the user's own are files. */
@@ -27,7 +27,7 @@ const choiceOf = ({ name, description, input }: AvailableCommand, pick: () => un
 async function use(open: Workspace, { name, input }: AvailableCommand): Promise<void> {
   const { text } = open.draft;
   if (input) text.value = `/${name} ${text.value}`;
-  requestAnimationFrame(() => document.getElementById("message")?.focus());
+  requestAnimationFrame(focusMessage);
   if (!input) await open.current.value?.command(name);
 }
 
@@ -53,7 +53,7 @@ export function useCompletion(open: Workspace): { list: VNode | false; onKey(eve
     .sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
   const complete = ({ name }: AvailableCommand): void => {
     text.value = `/${name} `;
-    document.getElementById("message")?.focus();
+    focusMessage();
   };
   const choices = matching.map((one) => choiceOf(one, () => complete(one)));
   const active = matching[at.value];

@@ -69,7 +69,8 @@ export function Composer({ open }: { open: Workspace }): VNode {
     box.current.style.height = `${box.current.scrollHeight}px`;
   }, [draft.text.value]);
   useLayoutEffect(() => {
-    box.current?.focus();
+    // A link that comes back brings its chat anew, while the user may be writing elsewhere.
+    if (!document.activeElement?.matches("input, iframe")) box.current?.focus();
     kind.value = undefined;
   }, [chat]);
 

@@ -1,4 +1,4 @@
-/** Runs in the previewed page, and tells the window which element is where. It has no other power. */
+/** Runs in the previewed page, and tells the window which element is where. */
 import { PAGE_URL } from "../../bridge.ts";
 import type { Box, Found, Probe } from "./probe.ts";
 
@@ -36,6 +36,11 @@ function scroll({ x, y, width: left, height: top }: Box): void {
 }
 
 if (window !== top && parent === top) {
+  // A page that focuses a field as it loads, or reloads after an edit, would get the rest of the user's message.
+  const { focus } = HTMLElement.prototype;
+  HTMLElement.prototype.focus = function (options) {
+    if (document.hasFocus() || navigator.userActivation?.isActive) focus.call(this, options);
+  };
   const { origin } = new URL(PAGE_URL);
   addEventListener("message", (event: MessageEvent<Probe>) => {
     if (event.source !== parent || event.origin !== origin) return;

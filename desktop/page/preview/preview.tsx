@@ -6,7 +6,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { withHost } from "../../bridge.ts";
 import { Button } from "../parts.tsx";
 import { host } from "../state/bridge.ts";
-import { saved } from "../state/ui.ts";
+import { previewOpen, saved } from "../state/ui.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { Annotator } from "./annotator.tsx";
 import { Note, type Remark } from "./note.tsx";
@@ -22,6 +22,12 @@ function mentioned({ current }: Workspace): string {
       .match(/(localhost|127\.0\.0\.1):\d+/g)
       ?.at(-1) ?? ""
   );
+}
+
+/** Only here does an empty address take the keys: a preview that comes back with its workspace must not. */
+export function togglePreview(): void {
+  previewOpen.value = !previewOpen.value;
+  requestAnimationFrame(() => document.querySelector<HTMLElement>(".preview .bar input:placeholder-shown")?.focus());
 }
 
 export function Preview({ open }: { open: Workspace }): VNode {
@@ -47,7 +53,6 @@ export function Preview({ open }: { open: Workspace }): VNode {
   };
   useEffect(() => {
     if (input.current) input.current.value = address.value || mentioned(open);
-    if (!address.value) input.current?.focus();
     return () => void host("closePreview");
   }, []);
   // Again after a dropped link, which took the forward with it.

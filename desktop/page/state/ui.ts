@@ -47,5 +47,7 @@ export const theme = saved<"system" | "light" | "dark">("theme", "system");
 export const sidebarOpen = saved("sidebar", true);
 export const previewOpen = saved("preview", false);
 
+export const focusMessage = (): void => document.getElementById("message")?.focus();
+
 export const MOD = navigator.platform.startsWith("Mac") ? "⌘" : "Ctrl";
 export const hasMod = (event: KeyboardEvent): boolean => (MOD === "⌘" ? event.metaKey : event.ctrlKey);

@@ -1,7 +1,7 @@
 /** One open folder: its connection, and its chats. */
 import type { ListSessionsResponse, SessionInfo } from "@agentclientprotocol/sdk";
-import { type Signal, signal } from "@preact/signals";
-import { type ChatState, type Next, type OpenOptions, SILENCE_MS } from "../../../acp/protocol.ts";
+import { batch, type Signal, signal } from "@preact/signals";
+import type { ChatState, Next, OpenOptions } from "../../../acp/protocol.ts";
 import type { Mode } from "../../../core/gate/access.ts";
 import type { ModelChoice } from "../../../core/model/profile.ts";
 import { sleep } from "../../../core/util/time.ts";
@@ -12,6 +12,7 @@ import { Draft, type Written } from "./draft.ts";
 import { attempt, saved } from "./ui.ts";
 
 const RETRY_MS = [300, 1000, 2000, 5000];
+const LOCKED_RETRY_MS = 300;
 
 export class Workspace {
   readonly key: string;
@@ -27,10 +28,10 @@ export class Workspace {
   readonly chats = new Map<string, Chat>();
   /** Messages that the agent has not taken yet. Should the window close first, they are the next draft. */
   private readonly unsent: Signal<Written[] | null>;
-  /** What the chat in view had when the link dropped. A new agent would start it in the config's mode. */
-  private interrupted: { id: string; mode?: Mode } | undefined;
-  /** Counts requests to show a chat, so that a slow one gives way to a later one. */
-  private turn = 0;
+  /** Of the chats that were open when the link dropped. A new agent would start them in the config's mode. */
+  private readonly modes = new Map<string, Mode>();
+  /** The latest request to show a chat, to which a slower one gives way. */
+  private request: { id: string } | undefined;
   /** Counts attempts to connect. A later one, or closing, ends the one before. */
   private attempts = 0;
   private connectedAt = 0;
@@ -97,23 +98,14 @@ export class Workspace {
     this.connectedAt = Date.now();
     await this.show(this.lastChat.value);
     void this.list();
-    // The agent at the dead link's end holds its chats until it notices the silence.
-    const patience = Date.now() + SILENCE_MS * 1.5;
-    const held = (): boolean => this.problem.value?.why === "locked";
-    while (dropped && held() && Date.now() < patience && wanted()) {
-      await sleep(1000);
-      if (wanted()) await this.show(this.lastChat.value);
-    }
-    const { id, mode: modeId } = this.interrupted ?? {};
-    if (wanted() && modeId && id === this.lastChat.value)
-      await attempt(() => this.current.value?.call("session/set_mode", { modeId }));
-    if (wanted()) [this.status.value, this.interrupted] = ["up", undefined];
+    if (wanted()) this.status.value = "up";
   }
 
   onDrop(reason: string): void {
-    this.interrupted ??= { id: this.lastChat.value, mode: this.current.value?.state.value?.mode };
+    for (const { id, state } of this.chats.values())
+      if (state.value && !this.modes.has(id)) this.modes.set(state.value.title ? id : "", state.value.mode);
     this.chats.clear();
-    this.turn++;
+    this.request = undefined;
     this.attempts++;
     // A local agent that dies as soon as it starts would do so for ever.
     if (!this.place.host && Date.now() - this.connectedAt < 2000)
@@ -141,21 +133,21 @@ export class Workspace {
 
   /** Shows the chat with this id, or a new one. */
   async show(id: string, options: OpenOptions = {}): Promise<void> {
-    const turn = ++this.turn;
+    const request = { id };
+    this.request = request;
     const before = this.current.value;
     let chat: Chat | undefined;
     let problem: Refused | undefined;
     try {
-      chat = id ? await this.resume(id, options) : await this.create();
+      chat = await this.open(id, options);
     } catch (error) {
       problem = error as Refused;
     }
-    if (turn === this.turn) {
-      this.lastChat.value = id;
-      this.current.value = chat;
-      this.problem.value = problem;
-    }
-    for (const other of [before, chat]) if (other && other !== this.current.value) this.release(other);
+    const wanted = (): boolean => request === this.request;
+    if (wanted()) batch(() => ([this.lastChat.value, this.current.value, this.problem.value] = [id, chat, problem]));
+    for (const other of [before, chat]) if (other) this.release(other);
+    // The agent of a closed window holds its chats for a moment, and that of a dead link until it notices the silence.
+    if (problem?.why === "locked") setTimeout(() => wanted() && this.show(id, options), LOCKED_RETRY_MS);
   }
 
   /** For a chat that did not open: its draft comes along. */
@@ -199,6 +191,7 @@ export class Workspace {
   }
 
   close(): void {
+    this.request = undefined;
     this.attempts++;
     void attempt(() => host("disconnect", this.place));
   }
@@ -207,25 +200,26 @@ export class Workspace {
     return new Draft(id || this.key);
   }
 
-  private async resume(sessionId: string, sui: OpenOptions): Promise<Chat> {
-    await this.call("session/resume", { sessionId, _meta: { sui } });
-    const chat = this.chat(sessionId);
+  private async open(id: string, sui: OpenOptions): Promise<Chat> {
+    if (id) await this.call("session/resume", { sessionId: id, _meta: { sui } });
+    const chat = this.chat(id || (await this.create()));
+    const modeId = this.modes.get(id);
+    if (modeId) await chat.call("session/set_mode", { modeId });
+    this.modes.delete(id);
     if (!chat.loaded) await chat.loadEarlier();
     return chat;
   }
 
-  private async create(): Promise<Chat> {
-    const open = (choice?: ModelChoice | null): Promise<{ sessionId: string }> =>
+  private async create(): Promise<string> {
+    const start = (choice?: ModelChoice | null): Promise<{ sessionId: string }> =>
       this.call("session/new", { mcpServers: [], _meta: { sui: { choice: choice ?? undefined } } });
     // The profile that was picked may be gone.
-    const { sessionId } = await open(this.choice.value).catch(() => open());
-    const chat = this.chat(sessionId);
-    await chat.loadEarlier();
-    return chat;
+    return (await start(this.choice.value).catch(() => start())).sessionId;
   }
 
   /** A chat that is left while at rest gives up its lock and its processes. */
   private release(chat: Chat): void {
+    if (chat === this.current.value || chat.id === this.request?.id) return;
     if (chat.state.value?.busy || this.chats.get(chat.id) !== chat) return;
     this.chats.delete(chat.id);
     chat.call("session/close").catch(() => {});
