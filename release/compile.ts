@@ -33,6 +33,31 @@ function getsMachineCode(target = "bun-linux-x64"): boolean {
   return glibcX64 && target === "bun-linux-x64" && !process.env.SUI_BYTECODE;
 }
 
+/** How any program is compiled. `layout` orders its machine code, where it gets that. */
+export function buildOptions(outfile: string, target?: string, layout: object = {}): Partial<Bun.BuildConfig> {
+  const aot = getsMachineCode(target);
+  return {
+    minify: true,
+    format: "esm",
+    // Without splitting, a lazy import costs as much at start-up as an eager one.
+    ...(!aot && { bytecode: true, splitting: true }),
+    sourcemap: "linked",
+    compile: {
+      outfile,
+      ...(target && { target }),
+      // Plugins are code from disk.
+      ...(aot && { aot, allowCodeFromDisk: true, ...layout }),
+      // Most bytecode runs too seldom to repay compiling it, so the JIT waits longer.
+      ...(!aot && { jitPolicy: 30 }),
+      // A repository must not be able to run code or set variables just because sui starts in it.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      // Drops Bun's own command-line tools, 70 MB. Every API that a plugin can call stays.
+      trim: true,
+    } as Bun.CompileBuildOptions,
+  };
+}
+
 /** Compiles one binary. It is renamed into place, so a copy that is running is not disturbed. */
 export async function compile(
   outfile: string,
@@ -40,7 +65,6 @@ export async function compile(
   target?: string,
   layout: object = { aotOrder: START_UP_ORDER },
 ): Promise<void> {
-  const aot = getsMachineCode(target);
   mkdirSync(dirname(outfile), { recursive: true });
   const stage = mkdtempSync(`${outfile}.`);
   try {
@@ -50,24 +74,7 @@ export async function compile(
       ),
       plugins: [compressGrammars, await desktopPage()],
       files: { [join(ROOT, "package.json")]: JSON.stringify({ name: manifest.name, version, sui }) },
-      minify: true,
-      format: "esm",
-      // Without splitting, a lazy import costs as much at start-up as an eager one.
-      ...(!aot && { bytecode: true, splitting: true }),
-      sourcemap: "linked",
-      compile: {
-        outfile: join(stage, "sui"),
-        ...(target && { target }),
-        // Plugins are code from disk.
-        ...(aot && { aot, allowCodeFromDisk: true, ...layout }),
-        // Most bytecode runs too seldom to repay compiling it, so the JIT waits longer.
-        ...(!aot && { jitPolicy: 30 }),
-        // A repository must not be able to run code or set variables just because sui starts in it.
-        autoloadDotenv: false,
-        autoloadBunfig: false,
-        // Drops Bun's own command-line tools, 70 MB. Every API that a plugin can call stays.
-        trim: true,
-      } as Bun.CompileBuildOptions,
+      ...buildOptions(join(stage, "sui"), target, layout),
     });
     renameSync(join(stage, "sui"), outfile);
   } finally {
