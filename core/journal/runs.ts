@@ -75,8 +75,12 @@ export function markLatest({ id, kind, cwd }: RunInfo): void {
 }
 
 function lastActive(id: string): number {
-  const written = ["run.json", JOURNAL_FILE, `${JOURNAL_FILE}-wal`].map((name) => statOf(join(runDir(id), name)));
-  return Math.max(...written.map((stats) => (stats?.size ? stats.mtimeMs : 0)));
+  const dir = runDir(id);
+  const writtenAt = (name: string): number => {
+    const stats = statOf(`${dir}/${name}`);
+    return stats?.size ? stats.mtimeMs : 0;
+  };
+  return Math.max(writtenAt(JOURNAL_FILE), writtenAt(`${JOURNAL_FILE}-wal`)) || writtenAt("run.json");
 }
 
 /** Most recently active first; those of one workspace if `cwd` is given. */
