@@ -7,7 +7,7 @@ import { apiKey } from "../../core/model/key.ts";
 import { addRequest, cacheRate, emptyTotals } from "../../core/model/usage.ts";
 import { formatCost } from "../../core/model/usage-text.ts";
 import { atDeath } from "../../core/process/guardian.ts";
-import { plural, shellQuote } from "../../core/util/text.ts";
+import { percent, plural, shellQuote } from "../../core/util/text.ts";
 import { Certification, CHECKS } from "../certify/certification.ts";
 import type { Verdict } from "../certify/verdicts.ts";
 import { defineCommand } from "../lib/command.ts";
@@ -55,7 +55,7 @@ export default defineCommand({
     const cache = { rate: cacheRate(first, later) ?? null, measured: first.measured + later.measured };
     const result =
       (["FAIL", "UNVERIFIED"] as const).find((worst) => checks.some((one) => one.result === worst)) ?? "PASS";
-    const rate = cache.rate === null ? "UNVERIFIED" : `${Math.floor(cache.rate * 100)}% of prompt tokens`;
+    const rate = cache.rate === null ? "UNVERIFIED" : `${percent(cache.rate)} of prompt tokens`;
     say(`\nCache rate: ${rate}, measured on ${cache.measured} of ${plural(requests, "request")}`);
     say(`Cost: ${formatCost(totals)}\nResult: ${result}`);
     if (flags.json) write(1, `${JSON.stringify({ ...subject, result, checks, requests, cache, cost })}\n`);

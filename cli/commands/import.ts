@@ -2,7 +2,7 @@ import { EXIT, messageOf, SuiError, UsageError } from "../../core/errors.ts";
 import { beginImport, type Imported, importChat, importedAs, importedRuns } from "../../core/import/import.ts";
 import { findSources, type Source, sourcesAt } from "../../core/import/sources.ts";
 import { plural } from "../../core/util/text.ts";
-import { duration } from "../../core/util/time.ts";
+import { ago } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import { defineCommand, positiveNumber } from "../lib/command.ts";
 import { onInterrupt } from "../lib/headless.ts";
@@ -41,8 +41,7 @@ export default defineCommand({
       for (const source of sources) {
         const { modifiedAt, agent, path } = source;
         const run = importedAs(source, runs);
-        const age = `${duration(Date.now() - modifiedAt)} ago`;
-        printLine([age.padEnd(12), agent.padEnd(11), path, ...(run ? [`(run ${run.id})`] : [])].join("  "));
+        printLine([ago(modifiedAt).padEnd(12), agent.padEnd(11), path, ...(run ? [`(run ${run.id})`] : [])].join("  "));
       }
       return EXIT.done;
     }

@@ -2,7 +2,7 @@ import { EXIT, messageOf, UsageError } from "../../core/errors.ts";
 import { findRun, type ListedRun, listRuns, type RunInfo, removeRun } from "../../core/journal/runs.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { plural } from "../../core/util/text.ts";
-import { duration } from "../../core/util/time.ts";
+import { ago } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import { defineCommand, type Parsed, positiveNumber } from "../lib/command.ts";
 import { printError, printLine, write } from "../lib/output.ts";
@@ -42,7 +42,7 @@ const ACTIONS = new Map([
 function list(runs: ListedRun[], { all, limit, json }: Parsed<typeof FLAGS>): number {
   const shown = runs.slice(0, positiveNumber("--limit", limit) ?? 30);
   for (const run of shown) {
-    const age = Date.now() - run.activeAt < 60_000 ? "just now" : `${duration(Date.now() - run.activeAt)} ago`;
+    const age = ago(run.activeAt);
     if (json) write(1, `${JSON.stringify(run)}\n`);
     else printLine([run.id, age.padEnd(12), run.kind.padEnd(8), ...(all ? [run.cwd] : []), run.title].join("  "));
   }

@@ -2,7 +2,7 @@
 import { shellQuote } from "../../core/util/text.ts";
 import { version } from "../../package.json";
 import { COMMON_FLAGS, type Command, commandNames, type Flag, loadCommand } from "./command.ts";
-import { flagLabel, HELP_FOOTER } from "./help.ts";
+import { flagHelp, flagLabel, HELP_FOOTER } from "./help.ts";
 
 interface Described extends Pick<Command, "summary" | "usage" | "examples"> {
   /** Empty for bare `sui`. */
@@ -109,9 +109,7 @@ function man(commands: Described[]): string {
     verbatim(usage.map((form) => ["sui", name, form].filter(Boolean).join(" "))),
     ...flags
       .filter(([long]) => !name || !(long in COMMON_FLAGS))
-      .map(([long, flag]) =>
-        entry(flagLabel(long, flag), flag.choices ? `${flag.help}: ${flag.choices.join(", ")}` : flag.help),
-      ),
+      .map(([long, flag]) => entry(flagLabel(long, flag), flagHelp(flag))),
     ...examples.map(([command, what]) => entry(command, what)),
   ];
   return [

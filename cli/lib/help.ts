@@ -1,3 +1,4 @@
+import { columns } from "../../core/util/columns.ts";
 import { COMMON_FLAGS, commandNames, type Flag, loadCommand } from "./command.ts";
 
 export const HELP_FOOTER = `Environment:
@@ -8,11 +9,10 @@ Exit codes:
   0 done, 1 failed or unfinished, 2 bad usage or config, 3 resume refused,
   4 finished but a call was denied because nobody could be asked, 130 interrupted`;
 
-/** Two aligned columns under a title. */
-function section(title: string, rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
-  return rows.length ? `${title}:\n${rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n")}` : "";
-}
+const section = (title: string, rows: string[][]): string =>
+  rows.length ? [`${title}:`, ...columns(rows).map((line) => `  ${line.trimEnd()}`)].join("\n") : "";
+
+export const flagHelp = ({ help, choices }: Flag): string => (choices ? `${help}: ${choices.join(", ")}` : help);
 
 export function flagLabel(name: string, { short, value, bare }: Flag): string {
   const argument = value ? (bare === undefined ? ` ${value}` : ` [${value}]`) : "";
@@ -23,12 +23,10 @@ export function flagLabel(name: string, { short, value, bare }: Flag): string {
 export async function helpText(name?: string): Promise<string> {
   const { summary, usage = [""], flags, examples = [] } = await loadCommand(name);
   const others = name ? [] : commandNames;
-  const commands = await Promise.all(
-    others.map(async (other): Promise<[string, string]> => [other, (await loadCommand(other)).summary]),
-  );
-  const options = Object.entries<Flag>({ ...flags, ...COMMON_FLAGS }).map(([long, flag]): [string, string] => [
+  const commands = await Promise.all(others.map(async (other) => [other, (await loadCommand(other)).summary]));
+  const options = Object.entries<Flag>({ ...flags, ...COMMON_FLAGS }).map(([long, flag]) => [
     flagLabel(long, flag),
-    flag.choices ? `${flag.help}: ${flag.choices.join(", ")}` : flag.help,
+    flagHelp(flag),
   ]);
   return [
     summary,

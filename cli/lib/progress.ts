@@ -1,3 +1,4 @@
+import { percent } from "../../core/util/text.ts";
 import { isTerminal, write } from "./output.ts";
 
 const LOG_EVERY_MS = 2000;
@@ -8,7 +9,7 @@ export function progressLine(): { show(what: string, fraction: number, detail: s
   let loggedAt = Date.now();
   return {
     show(what, fraction, detail) {
-      const text = `${what}: ${Math.floor(Math.min(1, fraction) * 100)}%, ${detail}`;
+      const text = `${what}: ${percent(Math.min(1, fraction))}, ${detail}`;
       if (redraws) write(2, `\r${text}\x1b[K`);
       if (redraws || Date.now() - loggedAt < LOG_EVERY_MS) return;
       loggedAt = Date.now();

@@ -5,8 +5,8 @@ import { UsageError } from "../errors.ts";
 import { beginImport, importChat, importedAs, importedRuns } from "../import/import.ts";
 import { findSources, sourcesAt } from "../import/sources.ts";
 import { describeSummaries, heldSummaries, summarizeImport } from "../import/summaries.ts";
-import { oneLine, plural } from "../util/text.ts";
-import { duration } from "../util/time.ts";
+import { oneLine, percent, plural } from "../util/text.ts";
+import { ago } from "../util/time.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { User } from "./user.ts";
 
@@ -27,7 +27,7 @@ export async function pickAndImport(
   const runs = importedRuns();
   const options = sources.toReversed().map((value) => ({
     value,
-    label: `${value.agent}, ${duration(Date.now() - value.modifiedAt)} ago`,
+    label: `${value.agent}, ${ago(value.modifiedAt)}`,
     hint: importedAs(value, runs) ? "imported before" : oneLine(basename(value.path), 60),
   }));
   const source = path && sources.length === 1 ? sources[0] : await user.choose({ title: "Import a chat" }, options);
@@ -37,7 +37,7 @@ export async function pickAndImport(
     return await importChat(batch, source, {
       cwd,
       signal,
-      onProgress: ({ fraction, messages }) => update(`${Math.floor(fraction * 100)}%, ${plural(messages, "message")}`),
+      onProgress: ({ fraction, messages }) => update(`${percent(fraction)}, ${plural(messages, "message")}`),
     });
   });
   if (!result) return undefined;

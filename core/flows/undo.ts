@@ -4,7 +4,7 @@ import { UsageError } from "../errors.ts";
 import { turnStarts, undoSince } from "../undo/rewind.ts";
 import { apply, type Direction, type Plan, plan } from "../undo/undo.ts";
 import { oneLine, plural } from "../util/text.ts";
-import { duration } from "../util/time.ts";
+import { ago } from "../util/time.ts";
 import type { Option, Question, User } from "./user.ts";
 
 type Steps = Plan["steps"];
@@ -59,7 +59,7 @@ export async function rewind(
   const starts = turnStarts(agent.run, OFFERED).map((value) => ({
     value,
     label: oneLine(value.text, 200),
-    hint: `${duration(Date.now() - value.at)} ago`,
+    hint: ago(value.at),
   }));
   if (!starts.length) throw new UsageError("This chat has no messages yet.");
   const start = await user.choose({ title: "Rewind to before which message?" }, starts);

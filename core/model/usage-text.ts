@@ -1,4 +1,4 @@
-import { plural, sum } from "../util/text.ts";
+import { percent, plural, sum } from "../util/text.ts";
 import { type CacheTally, cacheRate, type Measured, type Totals } from "./usage.ts";
 
 export function formatTokens(count: number): string {
@@ -25,9 +25,7 @@ function formatRate(...tallies: CacheTally[]): string {
   if (rate === undefined) return "unknown";
   const measured = sum(tallies.map((tally) => tally.measured));
   const requests = sum(tallies.map((tally) => tally.requests));
-  // Rounded first, since 0.29 * 100 is just under 29.
-  const percent = Math.floor(Math.round(rate * 1e9) / 1e7);
-  return `${percent}%${measured < requests ? ` (${measured} of ${requests} measured)` : ""}`;
+  return `${percent(rate)}${measured < requests ? ` (${measured} of ${requests} measured)` : ""}`;
 }
 
 export const formatCacheRate = ({ first, later }: Totals): string => formatRate(first, later);

@@ -69,3 +69,6 @@ export const shellQuote = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 export const sum = (numbers: number[]): number => numbers.reduce((total, value) => total + value, 0);
+
+/** Never rounded up, so 100% means all. The first rounding is there since 0.29 * 100 is just under 29. */
+export const percent = (share: number): string => `${Math.floor(Math.round(share * 1e9) / 1e7)}%`;

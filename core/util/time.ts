@@ -26,3 +26,5 @@ export function duration(ms: number): string {
   if (ms < 3_600_000) return `${Math.round(ms / 60_000)} min`;
   return ms < 172_800_000 ? `${Math.round(ms / 3_600_000)} h` : `${Math.round(ms / 86_400_000)} days`;
 }
+
+export const ago = (at: number): string => (Date.now() - at < 60_000 ? "just now" : `${duration(Date.now() - at)} ago`);

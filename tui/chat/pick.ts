@@ -1,9 +1,7 @@
 import { listRuns } from "../../core/journal/runs.ts";
-import { duration } from "../../core/util/time.ts";
+import { ago } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import type { App } from "../app.ts";
-
-export const ago = (at: number): string => (Date.now() - at < 60_000 ? "just now" : `${duration(Date.now() - at)} ago`);
 
 /** Lets the user pick one of this directory's runs, and returns its id. */
 export function pickChat(app: App): Promise<string | undefined> {

@@ -2,8 +2,8 @@ import { SuiError } from "../../core/errors.ts";
 import { type Hit, searchChat } from "../../core/memory/search.ts";
 import { fullText } from "../../core/messages.ts";
 import { oneLine } from "../../core/util/text.ts";
+import { ago } from "../../core/util/time.ts";
 import { showMessage, speakerOf } from "../chat/message.ts";
-import { ago } from "../chat/pick.ts";
 import { defineSlash } from "../extend.ts";
 
 const HITS = 50;

@@ -1,10 +1,9 @@
 import { SuiError } from "../../core/errors.ts";
 import { statOf } from "../../core/util/files.ts";
-import { fitImage, type Image, MAX_IMAGE_BYTES } from "../../core/workspace/image.ts";
+import { fitImage, type Image, MAX_IMAGE_BYTES, MAX_IMAGES } from "../../core/workspace/image.ts";
 import { readBytes } from "../../core/workspace/text.ts";
 import type { App } from "../app.ts";
 
-const MAX_IMAGES = 20;
 /** A path as it is typed, or as a terminal writes a dropped file: quoted, or with escaped spaces. */
 const WORD = /(?<=^|[\s(@])(?:"([^"\n]{1,999})"|'([^'\n]{1,999})'|((?:\\ |[^\s"'(@])(?:\\ |[^\s"']){0,999}))/g;
 const IMAGE = /^(?:file:\/\/)?(.+\.(?:png|jpe?g|webp|gif))[).,;:!?]*$/i;

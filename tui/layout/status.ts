@@ -1,7 +1,8 @@
 import type { Mode } from "../../core/gate/access.ts";
 import { cacheRate } from "../../core/model/usage.ts";
 import { formatCost } from "../../core/model/usage-text.ts";
-import { plural, sum } from "../../core/util/text.ts";
+import { totalOf } from "../../core/model/usage-total.ts";
+import { percent, plural, sum } from "../../core/util/text.ts";
 import type { App } from "../app.ts";
 import type { Chat } from "../chat/chat.ts";
 import { buttons, type Row } from "../style/rows.ts";
@@ -18,16 +19,12 @@ const MODE_COLORS: Record<Mode, keyof typeof ink> = {
 
 /** The chat's figures. A dash is a figure that the provider has not reported. */
 export function figuresOf({ session, transcript, usage }: Chat): { context: number; cache: string; cost: string } {
-  const rate = cacheRate(...usage.flatMap(({ first, later }) => [first, later]));
-  const cost = { sum: sum(usage.map((line) => line.cost.sum)), reported: sum(usage.map((line) => line.cost.reported)) };
-  const included = sum(usage.map((line) => line.included ?? 0));
+  const total = totalOf(usage);
+  const rate = cacheRate(total.first, total.later);
   return {
     context: (transcript.contextTokens ?? 0) / session.agent.profile.context_window,
-    cache: rate === undefined ? "—" : `${Math.floor(rate * 100)}%`,
-    cost:
-      cost.reported || included
-        ? formatCost({ cost, included, requests: sum(usage.map(({ requests }) => requests)) })
-        : "$—",
+    cache: rate === undefined ? "—" : percent(rate),
+    cost: total.cost.reported || total.included ? formatCost(total) : "$—",
   };
 }
 

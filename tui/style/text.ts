@@ -112,14 +112,3 @@ export const hints = (...pairs: [key: string, what: string][]): string =>
 
 export const shortPath = (path: string): string =>
   safeLine(`${path}/`.startsWith(`${homeDir()}/`) ? `~${path.slice(homeDir().length)}` : path);
-
-/** Pads the cells of each column to one width. Columns from `firstRight` on are set to the right. */
-export function columns(rows: string[][], firstRight = Number.POSITIVE_INFINITY): string[] {
-  const widths: number[] = [];
-  for (const row of rows) for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, widthOf(cell));
-  const pad = (cell: string, i: number): string => {
-    const gap = spaces((widths[i] ?? 0) - widthOf(cell));
-    return i >= firstRight ? gap + cell : cell + gap;
-  };
-  return rows.map((row) => row.map(pad).join("  "));
-}

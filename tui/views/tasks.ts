@@ -1,4 +1,5 @@
 /** The task graph, and under it the gates and live transcript of the chosen agent. */
+import { columns } from "../../core/util/columns.ts";
 import type { GateResult } from "../../mission/events.ts";
 import type { Mission } from "../../mission/mission.ts";
 import { workerId } from "../../mission/state.ts";
@@ -8,7 +9,7 @@ import { defineView } from "../extend.ts";
 import { costText, gateRow, markOf, phaseText } from "../mission/board.ts";
 import { driverOf } from "../mission/driver.ts";
 import type { Row } from "../style/rows.ts";
-import { clamp, columns, fit, hang, safe, safeLine, spread, wrap } from "../style/text.ts";
+import { clamp, fit, hang, safe, safeLine, spread, wrap } from "../style/text.ts";
 import { fill, ink } from "../style/theme.ts";
 import { blockRows, blocksOf } from "../transcript/blocks.ts";
 

@@ -6,21 +6,22 @@ import {
   type UsageLine,
 } from "../../core/model/usage.ts";
 import { formatTokens, formatUsd } from "../../core/model/usage-text.ts";
-import { plural } from "../../core/util/text.ts";
+import { totalOf } from "../../core/model/usage-total.ts";
+import { columns } from "../../core/util/columns.ts";
+import { percent, plural, sum } from "../../core/util/text.ts";
 import { duration } from "../../core/util/time.ts";
 import { defineView } from "../extend.ts";
 import { gauge } from "../layout/sidebar.ts";
-import { clamp, columns, hang, safeLine, widthOf, wrap } from "../style/text.ts";
+import { clamp, hang, safeLine, widthOf, wrap } from "../style/text.ts";
 import { ink } from "../style/theme.ts";
 
 const CHART = { rows: 4, requests: 200 };
 
 /** Unknown is kept apart from zero. */
-const figure = ({ sum, reported }: Measured, requests: number, format = formatTokens): string =>
-  reported === 0 ? ink.dim("—") : format(sum) + (reported < requests ? ink.warn("+") : "");
+const figure = ({ sum: total, reported }: Measured, requests: number, format = formatTokens): string =>
+  reported === 0 ? ink.dim("—") : format(total) + (reported < requests ? ink.warn("+") : "");
 
-const percent = (rate: number | undefined): string =>
-  rate === undefined ? ink.dim("—") : `${Math.floor(rate * 100)}%`;
+const rateText = (rate: number | undefined): string => (rate === undefined ? ink.dim("—") : percent(rate));
 
 function tableRows(lines: UsageLine[], width: number): string[] {
   const heads = ["Requests", "In", "Cached", "Written", "Out", "Cache", "Cost"];
@@ -29,7 +30,7 @@ function tableRows(lines: UsageLine[], width: number): string[] {
   const cellsOf = (line: UsageLine): string[] => [
     `${line.requests}${line.failed ? ink.bad(` (${line.failed} failed)`) : ""}`,
     ...[line.prompt, line.cacheRead, line.cacheWrite, line.output].map((bucket) => figure(bucket, line.requests)),
-    percent(cacheRate(line.first, line.later)),
+    rateText(cacheRate(line.first, line.later)),
     line.included === line.requests ? "included" : figure(line.cost, line.requests - (line.included ?? 0), formatUsd),
   ];
   const table = columns(
@@ -51,15 +52,11 @@ function tableRows(lines: UsageLine[], width: number): string[] {
   ]);
 }
 
-function cacheRow(name: string, tallies: CacheTally[], width: number): string[] {
-  const count = (key: "measured" | "requests"): number => tallies.reduce((total, tally) => total + tally[key], 0);
-  const rate = cacheRate(...tallies);
-  return [
-    name,
-    gauge(rate ?? 0, clamp(width - 52, 4, 30)),
-    percent(rate),
-    ink.dim(`${count("measured")}${width < 50 ? "/" : " of "}${count("requests")}${width < 50 ? "" : " measured"}`),
-  ];
+function cacheRow(name: string, tally: CacheTally[], width: number): string[] {
+  const [measured, requests] = [sum(tally.map((one) => one.measured)), sum(tally.map((one) => one.requests))];
+  const rate = cacheRate(...tally);
+  const coverage = width < 50 ? `${measured}/${requests}` : `${measured} of ${requests} measured`;
+  return [name, gauge(rate ?? 0, clamp(width - 52, 4, 30)), rateText(rate), ink.dim(coverage)];
 }
 
 /** One bar for each request, as tall as the share of its prompt that was read from the cache. */
@@ -92,13 +89,8 @@ export default defineView({
         .events({ type: "request", last: CHART.requests })
         .filter((event) => event.type === "request");
       const { purpose, firstDeltaMs } = requests.at(-1) ?? {};
-      const misses = Map.groupBy(
-        lines.flatMap((line) => Object.entries(line.misses)),
-        ([cause]) => cause,
-      );
-      const causes = [...misses].map(
-        ([cause, counts]) => `${cause} ×${counts.reduce((total, [, count]) => total + count, 0)}`,
-      );
+      const { first, later, misses } = totalOf(lines);
+      const causes = Object.entries(misses).map(([cause, count]) => `${cause} ×${count}`);
       const delay = firstDeltaMs === undefined ? "" : `, first output after ${duration(firstDeltaMs)}`;
       const notes = [
         ...(purpose ? [`Latest: epoch ${agent.epoch.value?.epoch ?? 1}, ${safeLine(purpose)} request${delay}.`] : []),
@@ -107,16 +99,15 @@ export default defineView({
           : []),
         "— and ? are not reported, 0 is a reported zero, and + marks a partial total.",
       ];
-      const [first, later] = [lines.map((line) => line.first), lines.map((line) => line.later)];
       return [
         ...tableRows(lines, width),
         "",
         ink.bold("Prompt tokens read from the cache"),
         ...columns(
           [
-            cacheRow("All", [...first, ...later], width),
-            cacheRow("First of an epoch", first, width),
-            cacheRow("Later", later, width),
+            cacheRow("All", [first, later], width),
+            cacheRow("First of an epoch", [first], width),
+            cacheRow("Later", [later], width),
           ],
           2,
         ),
