@@ -24,7 +24,7 @@ async function printStatus(json: boolean | undefined): Promise<number> {
 
 export default defineCommand({
   summary: "Sign in to a plan, or set up a key or a local server",
-  usage: ["[PROVIDER] [options]", "status [--json]"],
+  usage: ["[PROVIDER] [options]", "mcp [NAME] [--manual]", "status [--json]"],
   flags: {
     provider: { value: "NAME", help: "the same as PROVIDER" },
     model: { value: "ID", help: "the profile's model" },
@@ -43,9 +43,15 @@ export default defineCommand({
     ["sui auth deepseek", "Paste a key: anthropic, openai, deepseek, openrouter, gemini"],
     ["sui auth ollama --model qwen3-coder", "Use a local server: ollama, llama.cpp, vllm"],
     ["sui auth openai-compatible --base-url http://localhost:8000/v1 --model NAME", "Use any server"],
+    ["sui auth mcp wiki", "Sign in to the MCP server of that name"],
     ["sui auth status", "Show each profile and where its credentials come from"],
   ],
   async run(flags, [word, extra]) {
+    if (word === "mcp") {
+      const { signInToMcp } = await import("../../core/accounts/mcp-sign-in.ts");
+      printLine(await withDialog((dialog) => signInToMcp(process.cwd(), extra, dialog, flags.manual)));
+      return EXIT.done;
+    }
     if (extra !== undefined || (word && flags.provider))
       throw new UsageError("Name one provider. See `sui auth --help`.");
     if (word === "status") return printStatus(flags.json);

@@ -8,7 +8,7 @@ import { printLine } from "../lib/output.ts";
 
 export default defineCommand({
   summary: "Delete the sign-in or key that sui keeps for a provider or a profile",
-  usage: ["[NAME] [--account EMAIL]"],
+  usage: ["[NAME] [--account EMAIL]", "mcp NAME"],
   flags: {
     provider: { value: "NAME", help: "the same as NAME" },
     account: { value: "EMAIL", help: "only this one of several logins" },
@@ -17,6 +17,12 @@ export default defineCommand({
   async run(flags, words) {
     const config = new Config(process.cwd());
     const profiles = Object.keys(availableProfiles(config));
+    if (words[0] === "mcp" && !profiles.includes("mcp")) {
+      if (!words[1]) throw new UsageError("Name the MCP server to sign out of.");
+      const { signOutOfMcp } = await import("../../core/accounts/mcp-sign-in.ts");
+      for (const name of words.slice(1)) printLine(await signOutOfMcp(config.root, name));
+      return;
+    }
     const given = flags.provider ? [flags.provider] : words;
     if (!given.length && profiles.length > 1) throw new UsageError(`Name what to sign out of: ${profiles.join(", ")}.`);
     if (!given.length && !profiles.length) printLine("sui holds no key or sign-in.");

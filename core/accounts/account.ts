@@ -18,6 +18,7 @@ export interface Tokens {
   plan?: string;
   workspace?: string;
   clientId?: string;
+  clientSecret?: string;
   /** Where the tokens came from, and so the only address that `refresh` is sent to. */
   issuer?: string;
   /** The model server that the service assigned to this account. */
@@ -43,8 +44,8 @@ export type Method = "browser" | "manual" | "device";
 export interface Authority {
   /** The usual one first. */
   methods: Method[];
-  /** `previous` is the sign-in that this one replaces. */
-  signIn(method: Method, dialog: Dialog, previous?: Tokens): Promise<Tokens>;
+  /** `previous` is the sign-in that this one replaces. MCP servers have a flow of their own. */
+  signIn?(method: Method, dialog: Dialog, previous?: Tokens): Promise<Tokens>;
   /** Returns what has changed. Throws a ProviderError, of kind `auth` if only a new sign-in can help. */
   refresh(tokens: Tokens): Promise<Partial<Tokens>>;
   revoke?(tokens: Tokens): Promise<void>;

@@ -5,10 +5,10 @@ import { availableProfiles } from "../model/profile.ts";
 import { providers } from "../registry.ts";
 import { type ProfileSettings, profileSettings } from "../settings/profiles.ts";
 import type { Account, Login, Method, Tokens } from "./account.ts";
+import { isRemote } from "./browser.ts";
 import type { Dialog, Option } from "./dialog.ts";
-import { locked } from "./lock.ts";
 import { allLogins, findLogin, isAccount, loginLabel } from "./logins.ts";
-import { changeOwn, ownFile, ownLogins } from "./own-store.ts";
+import { ownLogins, saveOwn } from "./own-store.ts";
 
 const METHODS: Record<Method, string> = {
   browser: "Sign in with the browser",
@@ -74,14 +74,12 @@ export async function chooseAccount(
   const own = ownLogins(account.name);
   if (request.account) return accountSetting(account, namedLogin(account, request.account).tokens);
   const authority = await account.authority?.();
-  if (!authority) return undefined;
+  if (!authority?.signIn) return undefined;
   if (request.method && !authority.methods.includes(request.method))
     throw new UsageError(`${account.name} has no ${request.method} sign-in. It has: ${authority.methods.join(", ")}.`);
 
-  // Over SSH the browser is on another machine, and cannot reach a listener here.
-  const remote = Boolean(process.env.SSH_CONNECTION || process.env.SSH_TTY);
   const methods = authority.methods.toSorted((a, b) =>
-    remote ? Number(a === "browser") - Number(b === "browser") : 0,
+    isRemote() ? Number(a === "browser") - Number(b === "browser") : 0,
   );
   const logins = dialog.interactive ? distinctLogins(account) : [];
   const options = [...logins.map(loginOption), ...methods.map((value) => ({ value, label: METHODS[value] }))];
@@ -91,13 +89,8 @@ export async function chooseAccount(
 
   const previous = before && own.find(({ tokens }) => !before.account || isAccount(tokens, before.account));
   const tokens = await authority.signIn(picked as Method, dialog, previous?.tokens);
-  const isSame = ({ id }: Tokens): boolean => id === tokens.id;
   const pinOthers = pinner(config, account, request.profile);
-  await locked(ownFile(account.name), () =>
-    changeOwn(account.name, (all) =>
-      all.some(isSame) ? all.map((old) => (isSame(old) ? tokens : old)) : [...all, tokens],
-    ),
-  );
+  await saveOwn(account.name, tokens);
   pinOthers();
   dialog.say(`Signed in as ${loginLabel(tokens)}.`);
   return accountSetting(account, tokens);

@@ -1,10 +1,14 @@
 /** Finds the account that a profile uses: in sui's own store, else the Codex CLI's, else oh-my-pi's. */
 import { UsageError } from "../errors.ts";
+import { providers } from "../registry.ts";
 import type { Secrets } from "../secrets.ts";
 import type { Account, Login, Tokens } from "./account.ts";
 import { codexCliLogins } from "./codex-cli.ts";
+import { mcpAccount } from "./mcp.ts";
 import { ompLogins } from "./omp.ts";
 import { ownLogins } from "./own-store.ts";
+
+export const allAccounts = (): Account[] => [...providers.all().flatMap(({ account }) => account ?? []), mcpAccount];
 
 const storesOf = ({ name, codexCli, omp }: Account): (() => Login[])[] => [
   () => ownLogins(name),
@@ -50,8 +54,13 @@ export function hasLogin(account: Account): boolean {
   }
 }
 
-export function addSecrets(secrets: Secrets, { name }: Account, { access, refresh, idToken }: Tokens): void {
-  for (const token of [access, refresh, idToken]) if (typeof token === "string") secrets.add(token, `${name}-token`);
+export function addSecrets(
+  secrets: Secrets,
+  { name }: Account,
+  { access, refresh, idToken, clientSecret }: Tokens,
+): void {
+  for (const token of [access, refresh, idToken, clientSecret])
+    if (typeof token === "string") secrets.add(token, `${name}-token`);
 }
 
 /** For example `ada@example.com (plus)`. */

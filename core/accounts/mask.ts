@@ -1,11 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { writtenKey } from "../model/key.ts";
-import { providers } from "../registry.ts";
 import type { Secrets } from "../secrets.ts";
 import { statOf } from "../util/files.ts";
 import { codexAuthFile } from "./codex-cli.ts";
-import { addSecrets, allLogins } from "./logins.ts";
+import { addSecrets, allAccounts, allLogins } from "./logins.ts";
 import { ompFile } from "./omp.ts";
 import { credentialsDir } from "./own-store.ts";
 
@@ -20,7 +19,7 @@ export function maskStoredTokens(secrets: Secrets): void {
   for (const name of statOf(credentialsDir()) ? readdirSync(credentialsDir()) : []) {
     if (name.endsWith(".key")) secrets.add(writtenKey({ key_file: join(credentialsDir(), name) }) ?? "", "key");
   }
-  for (const { account } of providers.all()) {
-    if (account) for (const { tokens } of allLogins(account)) addSecrets(secrets, account, tokens);
+  for (const account of allAccounts()) {
+    for (const { tokens } of allLogins(account)) addSecrets(secrets, account, tokens);
   }
 }

@@ -7,6 +7,7 @@ import { configDir } from "../paths.ts";
 import { statOf, writePrivate } from "../util/files.ts";
 import type { Login, Tokens } from "./account.ts";
 import { readCredentials, reserveFile, rewriteCredentials } from "./file.ts";
+import { locked } from "./lock.ts";
 
 const FORMAT = 1;
 
@@ -33,6 +34,15 @@ export function changeOwn(service: string, change: (accounts: Tokens[]) => Token
   if (!accounts.length) rmSync(path, { force: true });
   else if (statOf(path)) rewriteCredentials(path, json, { mode: 0o600, uid: -1, gid: -1 });
   else writePrivate(path, json);
+}
+
+/** Adds a sign-in, or puts it in the place of the same account's last one. */
+export function saveOwn(service: string, tokens: Tokens): Promise<void> {
+  const put = (all: Tokens[]): Tokens[] => {
+    const at = all.findIndex(({ id }) => id === tokens.id);
+    return at < 0 ? [...all, tokens] : all.with(at, tokens);
+  };
+  return locked(ownFile(service), () => changeOwn(service, put));
 }
 
 /** Oldest first, so that a second account never takes over the profiles of the first. */

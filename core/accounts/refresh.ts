@@ -10,7 +10,8 @@ import type { Order, Outcome } from "./renew.ts";
 
 const MARGIN_MS = 5 * 60_000;
 
-const isDue = (tokens: Tokens): boolean => hasExpired(tokens, Date.now() < (tokens.notBefore ?? 0) ? 0 : MARGIN_MS);
+const isDue = (tokens: Tokens): boolean =>
+  hasExpired(tokens, !tokens.refresh || Date.now() < (tokens.notBefore ?? 0) ? 0 : MARGIN_MS);
 
 /**
  * A refresh token works once, so an exit between the service's answer and the write would sign the user out. The refresh
@@ -39,7 +40,7 @@ async function renewed(account: Account, stale: Tokens, signal: AbortSignal): Pr
 /** Runs `work` with valid tokens, and once more with new ones if the service turns them down ahead of their time. */
 export async function withTokens<T>(
   account: Account,
-  { profile, secrets, signal }: Lookup,
+  { profile, secrets, signal }: Omit<Lookup, "profile"> & { profile: { account?: string } },
   work: (tokens: Tokens) => Promise<T>,
 ): Promise<T> {
   const attempt = (tokens: Tokens): Promise<T> => {

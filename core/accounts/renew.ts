@@ -1,11 +1,10 @@
 /** Spends a refresh token and stores the answer. It runs in a process of its own: see refresh.ts. */
 import { messageOf } from "../errors.ts";
 import { type FailureKind, ProviderError } from "../model/failure.ts";
-import { providers } from "../registry.ts";
 import { sha256 } from "../util/hash.ts";
 import { type Account, hasExpired, type Login } from "./account.ts";
 import { locked, take } from "./lock.ts";
-import { allLogins, requireLogin } from "./logins.ts";
+import { allAccounts, allLogins, requireLogin } from "./logins.ts";
 
 /** Other users can see a process's arguments, so the account and its stale access token are named by their hashes. */
 export type Order = Record<"service" | "id" | "stale", string>;
@@ -48,7 +47,7 @@ async function renew(account: Account, id: string, order: Order, signal: AbortSi
 
 /** `signal` ends only the wait for a lock. */
 export async function carryOut(order: Order, signal: AbortSignal): Promise<Outcome | undefined> {
-  const account = providers.all().find((provider) => provider.account?.name === order.service)?.account;
+  const account = allAccounts().find(({ name }) => name === order.service);
   if (!account) return { message: `No service is named ${order.service}.` };
   const login = allLogins(account).find(({ tokens }) => sha256(tokens.id) === order.id);
   // The caller finds that it has been signed out meanwhile.

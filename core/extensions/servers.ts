@@ -2,12 +2,13 @@
 import * as v from "valibot";
 import type { Config } from "../config/config.ts";
 import { explain, keysOf } from "../config/toml.ts";
-import { messageOf, SuiError } from "../errors.ts";
+import { messageOf, SuiError, UsageError } from "../errors.ts";
 import type { Secrets } from "../secrets.ts";
 import { fromProject, mcpSettings, SERVER_KEYS, type ServerSettings } from "../settings/mcp.ts";
+import { suggest } from "../util/suggest.ts";
 import { oneLine } from "../util/text.ts";
 import { findMcpFile, MCP_FILE } from "./find.ts";
-import { firstOfEach, type Loaded, load } from "./load.ts";
+import { firstOfEach, type Loaded, load, problemsOf } from "./load.ts";
 import { type Entry, entriesOf } from "./mcp-file.ts";
 
 export interface Server extends ServerSettings {
@@ -15,7 +16,7 @@ export interface Server extends ServerSettings {
 }
 
 /** `${VAR}` and `${VAR:-default}`. */
-const expand = (text: string): string =>
+export const expand = (text: string): string =>
   text.replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_whole, name: string, fallback?: string) => {
     const value = fallback === undefined ? process.env[name] : process.env[name] || fallback;
     if (typeof value !== "string") throw new SuiError(`set the variable ${name}`);
@@ -64,8 +65,20 @@ export function loadServers(config: Config, brought: Record<string, unknown> = {
   return { items: servers.filter(({ disabled }) => !disabled), untrusted, broken };
 }
 
+export function serverNamed(servers: Loaded<Server>, name: string): Server {
+  const server = servers.items.find((one) => one.name === name);
+  if (server) return server;
+  const names = servers.items.map((one) => one.name);
+  throw new UsageError([`There is no MCP server "${name}".`, suggest(name, names), ...problemsOf(servers)].join(" "));
+}
+
+/** Such a header is sent in place of a sign-in. */
+export const hasOwnKey = (headers: Record<string, string>): boolean =>
+  Object.keys(headers).some((name) => /^authorization$/i.test(name));
+
 /** A key that is written in a server's entry must not reach the model, even if the server says it back. */
-export function maskKeysOf({ name, args, env, headers, url }: Server, secrets: Secrets): void {
+export function maskKeysOf({ name, args, env, headers, url, oauth }: Server, secrets: Secrets): void {
+  if (oauth) secrets.addIfSecret("secret", oauth.clientSecret ?? "", `${name}-client-secret`);
   const query = URL.parse(url ?? "")?.searchParams ?? [];
   for (const [key, value] of [...Object.entries(env), ...Object.entries(headers), ...query, ...namedArguments(args)]) {
     secrets.addIfSecret(key, value, `${name}-${key}`);

@@ -1,7 +1,15 @@
 import * as v from "valibot";
-import { defineSettings, oneOf, seconds, word } from "../config/settings.ts";
+import { count, defineSettings, oneOf, seconds, word } from "../config/settings.ts";
 
 const strings = v.optional(v.record(v.string(), v.string()), {});
+
+/** For a server that registers no client by itself. The keys are those of other agents' `.mcp.json`. */
+const oauth = v.object({
+  clientId: v.optional(word()),
+  clientSecret: v.optional(v.string()),
+  callbackPort: v.optional(v.pipe(count(), v.maxValue(65_535))),
+  scopes: v.optional(v.union([v.string(), v.array(v.string())])),
+});
 
 /** The keys of a server, here and in `.mcp.json`. */
 export const SERVER_KEYS = {
@@ -12,6 +20,7 @@ export const SERVER_KEYS = {
   cwd: v.optional(word()),
   url: v.optional(word()),
   headers: strings,
+  oauth: v.optional(v.union([oauth, v.literal(false)])),
   /** Tells the model what the server is for. */
   description: v.optional(v.string()),
   timeout_seconds: v.optional(seconds(86_400), 120),

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import fc from "fast-check";
-import { queryOf } from "../../providers/lib/accounts/browser.ts";
+import { queryOf } from "../../core/accounts/browser.ts";
 import { endpointOf } from "../../providers/lib/accounts/copilot.ts";
 import { until } from "../lib/box.ts";
 import { afterTest } from "../lib/cleanup.ts";

@@ -64,12 +64,6 @@ test.each([
   expect(results).toEqual(["Echo: héllo", expect.stringContaining('"required":["message"]')]);
 });
 
-test("a server that wants a sign-in is said to need a token", async () => {
-  using http = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(null, { status: 401 }) });
-  const { results } = await new Box({ config: `[mcp.s]\nurl = "${http.url}"` }).tools([list()]);
-  expect(results[0]).toMatch(/HTTP 401.*a token in its headers/);
-});
-
 test("a server that speaks only the 2026 revision, over HTTP and stdio", async () => {
   const make = () => {
     const server = new McpServer({ name: "new", version: "1" });

@@ -48,19 +48,35 @@ function dialogOf(app: App, title: string, { signal, update }: Progress, said: s
   };
 }
 
-/** Returns the name of the saved profile, or undefined if the user backed out. */
-export async function signInWith(app: App, service: string | undefined): Promise<string | undefined> {
-  const title = service ? `Set up ${findService(service).title}` : "Sign in";
-  const said: string[] = [];
+/** Undefined if the user backed out. What the flow says is added to `said`. */
+async function withDialog<T>(
+  app: App,
+  title: string,
+  flow: (dialog: Dialog) => Promise<T>,
+  said: string[] = [],
+): Promise<T | undefined> {
   try {
-    const profile = await app.dialogs.progress({ title, message: "Working…" }, (progress) =>
-      signIn(app.root, { service }, dialogOf(app, title, progress, said)),
+    return await app.dialogs.progress({ title, message: "Working…" }, (progress) =>
+      flow(dialogOf(app, title, progress, said)),
     );
-    app.reloadConfig();
-    if (profile && app.chat) for (const text of said.slice(-1)) app.notice(text);
-    return profile?.name;
   } catch (error) {
     if (error instanceof Cancelled) return undefined;
     throw error;
   }
+}
+
+/** Returns the name of the saved profile, or undefined if the user backed out. */
+export async function signInWith(app: App, service: string | undefined): Promise<string | undefined> {
+  const title = service ? `Set up ${findService(service).title}` : "Sign in";
+  const said: string[] = [];
+  const profile = await withDialog(app, title, (dialog) => signIn(app.root, { service }, dialog), said);
+  app.reloadConfig();
+  if (profile && app.chat) for (const text of said.slice(-1)) app.notice(text);
+  return profile?.name;
+}
+
+export async function signInToServer(app: App, name: string | undefined): Promise<void> {
+  const { signInToMcp } = await import("../../core/accounts/mcp-sign-in.ts");
+  const done = await withDialog(app, "Sign in to an MCP server", (dialog) => signInToMcp(app.root, name, dialog));
+  if (done) app.notice(done);
 }

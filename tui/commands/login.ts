@@ -1,11 +1,13 @@
-import { signInWith } from "../accounts/sign-in.ts";
+import { signInToServer, signInWith } from "../accounts/sign-in.ts";
 import { defineSlash } from "../extend.ts";
 
 export default defineSlash({
   summary: "Sign in to a plan, or add a key or a local server",
-  usage: "[PROVIDER]",
+  usage: "[PROVIDER | mcp NAME]",
   withoutChat: true,
   async run(app, args) {
+    const mcp = /^mcp(?: +(.+))?$/i.exec(args);
+    if (mcp) return signInToServer(app, mcp[1]);
     const profile = await signInWith(app, args || undefined);
     if (!profile) return;
     if (!app.chat) return app.openChat({ choice: { profile } });

@@ -9,9 +9,8 @@ import { stateDir } from "../../../core/paths.ts";
 import { readJson, writePrivate } from "../../../core/util/files.ts";
 import { randomHex } from "../../../core/util/hash.ts";
 import { fetchJson } from "../http.ts";
-import { authorize } from "./browser.ts";
 import { openAiIssuer } from "./codex-sign-in.ts";
-import { type Failure, refusal, requestTokens } from "./oauth.ts";
+import { authorize, type Failure, refusal, requestTokens } from "./oauth.ts";
 
 const resource = "https://api.openai.com/v1";
 const PLAN_SCOPE = "chatgpt.tokens.use.direct";

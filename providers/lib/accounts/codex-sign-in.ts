@@ -4,8 +4,7 @@ import { chatGptTokens } from "../../../core/accounts/claims.ts";
 import type { Dialog } from "../../../core/accounts/dialog.ts";
 import { SuiError } from "../../../core/errors.ts";
 import { fetchJson } from "../http.ts";
-import { authorize } from "./browser.ts";
-import { type Failure, isToken, type Poll, pollDevice, refusal, requestTokens } from "./oauth.ts";
+import { authorize, type Failure, isToken, type Poll, pollDevice, refusal, requestTokens } from "./oauth.ts";
 
 const client_id = "app_EMoamEEZ73f0CkXaXp7hrann";
 

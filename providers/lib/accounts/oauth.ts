@@ -1,8 +1,11 @@
-/** What sign-ins share: the token endpoint, and waiting for a device code to be approved. */
+/** What sign-ins share: PKCE, the token endpoint, and waiting for a device code to be approved. */
 import type { Tokens } from "../../../core/accounts/account.ts";
+import { viaBrowser, type Way } from "../../../core/accounts/browser.ts";
+import type { Dialog } from "../../../core/accounts/dialog.ts";
 import { SuiError } from "../../../core/errors.ts";
 import { ProviderError } from "../../../core/model/failure.ts";
 import { isSendable } from "../../../core/model/key.ts";
+import { randomHex } from "../../../core/util/hash.ts";
 import { sleep } from "../../../core/util/time.ts";
 import { type Answer, fetchJson } from "../http.ts";
 
@@ -28,6 +31,22 @@ export function refusal({ host, status, body }: Answer<Failure>, what: string): 
 }
 
 export const isToken = (value: unknown): value is string => typeof value === "string" && isSendable(value);
+
+/** Returns the callback's query, and the fields that redeem its code. */
+export async function authorize(
+  { url, params, ...way }: Way & { url: string; params: Record<string, string> },
+  dialog: Dialog,
+): Promise<{ query: URLSearchParams; form: Record<string, string> }> {
+  const code_verifier = randomHex(48);
+  const proof = {
+    code_challenge: Bun.CryptoHasher.hash("sha256", code_verifier, "base64url"),
+    code_challenge_method: "S256",
+  };
+  const pageFor = async (redirect_uri: string, state: string): Promise<string> =>
+    `${url}?${new URLSearchParams({ response_type: "code", ...params, redirect_uri, state, ...proof })}`;
+  const { code, query, redirect } = await viaBrowser({ ...way, pageFor }, dialog);
+  return { query, form: { grant_type: "authorization_code", code, code_verifier, redirect_uri: redirect } };
+}
 
 export async function requestTokens(
   url: string,

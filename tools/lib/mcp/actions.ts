@@ -3,12 +3,12 @@ import type { Client, RequestOptions, Tool } from "@modelcontextprotocol/client"
 import type { Agent } from "../../../core/agent/agent.ts";
 import type { ToolContext, ToolResult } from "../../../core/agent/tool.ts";
 import { SuiError } from "../../../core/errors.ts";
-import { problemsOf } from "../../../core/extensions/load.ts";
-import { loadServers, maskKeysOf, type Server } from "../../../core/extensions/servers.ts";
+import { warnOnce } from "../../../core/extensions/load.ts";
+import { hasOwnKey, loadServers, maskKeysOf, type Server, serverNamed } from "../../../core/extensions/servers.ts";
 import type { Access } from "../../../core/gate/access.ts";
 import { masksIn } from "../../../core/secrets.ts";
 import { suggest } from "../../../core/util/suggest.ts";
-import { byteLength, oneLine, plural } from "../../../core/util/text.ts";
+import { byteLength, oneLine, plural, shellQuote } from "../../../core/util/text.ts";
 import { toResult } from "./content.ts";
 
 interface McpCall {
@@ -22,23 +22,15 @@ interface McpCall {
 const FULL_LIST_BYTES = 12_000;
 const LISTED_RESOURCES = 30;
 
-function serverNamed({ run }: Agent, name: string): Server {
-  const servers = loadServers(run.refreshConfig(), run.options.servers);
-  const server = servers.items.find((one) => one.name === name);
-  if (server) return server;
-  const known = suggest(
-    name,
-    servers.items.map((one) => one.name),
-  );
-  throw new SuiError([`There is no MCP server "${name}".`, known, ...problemsOf(servers)].join(" "));
-}
+const serverOf = ({ run }: Agent, name: string): Server =>
+  serverNamed(loadServers(run.refreshConfig(), run.options.servers), name);
 
 /** A subject becomes the pattern of a rule, where `*` must stay a letter and `/` must not dodge a wildcard. */
 const escaped = (text: string, unsafe: RegExp): string =>
   text.replace(unsafe, (found) => `%${Buffer.from(found).toHex()}`);
 
 export function mcpAccess({ action, server, name, args }: McpCall, agent: Agent): Access[] {
-  serverNamed(agent, server);
+  serverOf(agent, server);
   if (action !== "list" && !name) throw new SuiError(`${action} needs a name. Use action list to see them.`);
   const [mask] = masksIn(JSON.stringify(args ?? {}));
   if (mask) throw new SuiError(`${mask} only stands for a secret that you cannot see, so a call cannot use it.`);
@@ -90,12 +82,26 @@ async function list(client: Client, options: RequestOptions, name: string | unde
   return { text: parts.filter(Boolean).join("\n\n"), details: { summary: plural(tools.length, "tool") } };
 }
 
+function signInCure({ name, headers }: Server, { run }: Agent): string {
+  // `sui auth` cannot see the servers that an editor brings, and an address may hold a key.
+  const command = run.options.servers?.[name]
+    ? "`sui auth mcp URL`, with the server's address"
+    : `\`sui auth mcp ${/^[\w.-]+$/.test(name) ? name : shellQuote(name)}\``;
+  return hasOwnKey(headers)
+    ? `Correct its Authorization header, or remove that and run ${command}`
+    : `To sign in, run ${command}`;
+}
+
 export async function runMcp(
   { action, server, name = "", args = {} }: McpCall,
   { agent, signal, progress }: ToolContext,
 ): Promise<ToolResult> {
-  const named = serverNamed(agent, server);
-  const endpoint = { ...named, sandboxed: named.sandboxed && agent.gate.mode === "auto" };
+  const named = serverOf(agent, server);
+  const endpoint = {
+    ...named,
+    signsIn: !hasOwnKey(named.headers),
+    sandboxed: named.sandboxed && agent.gate.mode === "auto",
+  };
   maskKeysOf(endpoint, agent.run.secrets);
   // The SDK is heavy, and a call that is refused need not pay for it.
   const { refusalStatus, withServer } = await import("./connection.ts");
@@ -120,8 +126,11 @@ export async function runMcp(
       status: isError ? "error" : "ok",
     };
   }).catch((error: Error) => {
-    if (refusalStatus(error) === 401)
-      error.message += ". sui has no OAuth sign-in for MCP: the user can put a token in its headers.";
+    if (refusalStatus(error) !== 401) throw error;
+    const cure = signInCure(named, agent);
+    // The model may not pass it on.
+    warnOnce(agent.run, [`${error.message}. ${cure}.`]);
+    error.message += `. ${cure}. Only the user can do that.`;
     throw error;
   });
 }

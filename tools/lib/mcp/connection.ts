@@ -18,11 +18,12 @@ import type { ServerSettings } from "../../../core/settings/mcp.ts";
 import { clip } from "../../../core/util/text.ts";
 import { within } from "../../../core/util/time.ts";
 import { version } from "../../../package.json";
-import { httpTransport, Refused } from "./http.ts";
+import { httpTransport, plainFetch, Refused } from "./http.ts";
 import { START_SECONDS } from "./limits.ts";
+import { signedFetch } from "./signed.ts";
 import { StdioTransport } from "./stdio.ts";
 
-type Endpoint = Partial<ServerSettings> & { timeout_seconds: number };
+type Endpoint = Partial<ServerSettings> & { timeout_seconds: number; signsIn?: boolean };
 type Work<T> = (client: Client, options: RequestOptions) => Promise<T>;
 
 const GOODBYE_MS = 300;
@@ -47,7 +48,7 @@ class Connection {
   }
 
   private makeTransport(type: Endpoint["type"], sandbox: Sandbox | undefined): Transport {
-    const { url, headers = {}, command = "", args = [], env, cwd = "." } = this.endpoint;
+    const { url, signsIn, headers = {}, command = "", args = [], env, cwd = "." } = this.endpoint;
     const fail = (why: string): void => {
       if (this.transport !== transport || this.failed.signal.aborted) return;
       this.failed.abort(new SuiError(why));
@@ -60,7 +61,13 @@ class Connection {
     const argv = [expandHome(command), ...args];
     const start = sandbox?.wrap(argv, launch, { bans: this.agent.gate.bans }) ?? ([argv, launch] as const);
     const transport: Transport = url
-      ? httpTransport(url, headers, type === "sse", fail)
+      ? httpTransport(
+          url,
+          headers,
+          type === "sse",
+          signsIn ? signedFetch(url, this.agent.run.secrets) : plainFetch,
+          fail,
+        )
       : new StdioTransport(start[0], start[1], fail);
     return transport;
   }

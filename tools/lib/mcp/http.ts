@@ -1,4 +1,6 @@
 import {
+  extractWWWAuthenticateParams,
+  type FetchLike,
   INTERNAL_ERROR,
   isJSONRPCRequest,
   SSEClientTransport,
@@ -11,12 +13,18 @@ import { MAX_REPLY_BYTES, TOO_MUCH } from "./limits.ts";
 
 /** The server would not take the request, so nothing ran. */
 export class Refused extends SuiError {
-  constructor(
-    readonly status: number,
-    retryAfter: string | null,
-  ) {
+  readonly status: number;
+
+  constructor(response: Response) {
+    const { status, headers } = response;
+    const retryAfter = headers.get("retry-after");
     const wait = retryAfter ? `; try again after ${retryAfter}${/^\d+$/.test(retryAfter) ? " s" : ""}` : "";
-    super(status === 429 ? `is over its rate limit (HTTP 429)${wait}` : `refused the credentials (HTTP ${status})`);
+    const { scope } = extractWWWAuthenticateParams(response);
+    const wants = status === 403 && scope ? `. It wants a new sign-in, with "${scope}" among its oauth.scopes` : "";
+    super(
+      status === 429 ? `is over its rate limit (HTTP 429)${wait}` : `refused the credentials (HTTP ${status})${wants}`,
+    );
+    this.status = status;
   }
 }
 
@@ -31,22 +39,26 @@ class StreamableTransport extends StreamableHTTPClientTransport {
   }
 }
 
+// Bun's own idle limit would undercut timeout_seconds.
+export const plainFetch: FetchLike = (input, init) =>
+  fetch(input, { ...init, ...routeTo(input), timeout: false } as RequestInit);
+
 /** `fail` is told why the server is of no more use. */
 export function httpTransport(
   url: string,
   headers: Record<string, string>,
   sse: boolean,
+  send: FetchLike,
   fail: (why: string) => void,
 ): Transport {
   // Counted since the last message that was sent, because one event stream may carry a whole session.
   let bytes = 0;
   const bounded = async (input: string | URL, init?: RequestInit): Promise<Response> => {
     if (init?.method === "POST") bytes = 0;
-    // Bun's own idle limit would undercut timeout_seconds.
-    const response = await fetch(input, { ...init, ...routeTo(input), timeout: false } as RequestInit);
+    const response = await send(input, init);
     if ([401, 403, 429].includes(response.status)) {
       await response.body?.cancel();
-      throw new Refused(response.status, response.headers.get("retry-after"));
+      throw new Refused(response);
     }
     const limit = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {

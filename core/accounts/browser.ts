@@ -1,22 +1,24 @@
-/** The authorization code flow with PKCE. The browser's last address reaches a listener, or is pasted back. */
-import type { Dialog } from "../../../core/accounts/dialog.ts";
-import { codeOf, SuiError } from "../../../core/errors.ts";
-import { openInBrowser } from "../../../core/process/open.ts";
-import { randomHex } from "../../../core/util/hash.ts";
-import { oneLine } from "../../../core/util/text.ts";
-import { within } from "../../../core/util/time.ts";
+/** The user's part of the authorization code flow. The browser's last address reaches a listener, or is pasted back. */
+
+import { codeOf, SuiError } from "../errors.ts";
+import { openInBrowser } from "../process/open.ts";
+import { randomHex } from "../util/hash.ts";
+import { oneLine } from "../util/text.ts";
+import { within } from "../util/time.ts";
+import type { Dialog } from "./dialog.ts";
 
 const WAIT_MS = 15 * 60_000;
 /** Stands in for "any port" when nothing listens. */
 const USUAL_PORT = "1455";
 
-export interface Authorization {
-  url: string;
-  params: Record<string, string>;
+export interface Way {
   /** Port 0 is any free one. */
   redirect: string;
   listen: boolean;
 }
+
+/** Over SSH the browser is on another machine, and cannot reach a listener here. */
+export const isRemote = (): boolean => Boolean(process.env.SSH_CONNECTION || process.env.SSH_TTY);
 
 /** A pasted address may have been wrapped, quoted, or cut down to its query. */
 export function queryOf(pasted: string): URLSearchParams {
@@ -66,27 +68,20 @@ async function pasted(dialog: Dialog, state: string, message: string, signal: Ab
   }
 }
 
-/** Returns the callback's query, and the fields that redeem its code. */
-export async function authorize(
-  { url, params, redirect: wanted, listen: listens }: Authorization,
+/** Sends the user to the page that `pageFor` gives, and returns what the browser brings back. */
+export async function viaBrowser(
+  { redirect: wanted, listen: listens, pageFor }: Way & { pageFor(redirect: string, state: string): Promise<string> },
   dialog: Dialog,
-): Promise<{ query: URLSearchParams; form: Record<string, string> }> {
-  const [state, verifier] = [randomHex(16), randomHex(48)];
+): Promise<{ code: string; query: URLSearchParams; redirect: string }> {
+  const state = randomHex(16);
   const redirect = new URL(wanted);
   const called = Promise.withResolvers<URLSearchParams>();
   const server = listens ? listen(redirect, state, called.resolve) : undefined;
   if (listens && !server) dialog.say(`Port ${redirect.port} is in use, so the address must be pasted back.`);
   if (redirect.port === "0") redirect.port = String(server?.port ?? USUAL_PORT);
-  const page = `${url}?${new URLSearchParams({
-    response_type: "code",
-    ...params,
-    redirect_uri: redirect.href,
-    state,
-    code_challenge: Bun.CryptoHasher.hash("sha256", verifier, "base64url"),
-    code_challenge_method: "S256",
-  })}`;
   const done = new AbortController();
   try {
+    const page = await pageFor(redirect.href, state);
     const text = server ? "Sign in at" : "Sign in at this address. The last page will fail to load; copy its address.";
     dialog.visit({ text, url: page });
     if (listens) openInBrowser(page);
@@ -103,10 +98,7 @@ export async function authorize(
     const code = query.get("code");
     const why = [query.get("error"), query.get("error_description")].filter(Boolean).join(": ");
     if (why || !code) throw new SuiError(`The sign-in was denied (${oneLine(why || "no code came back", 200)}).`);
-    return {
-      query,
-      form: { grant_type: "authorization_code", code, code_verifier: verifier, redirect_uri: redirect.href },
-    };
+    return { code, query, redirect: redirect.href };
   } finally {
     done.abort();
     // The browser gets its page first, but a connection that it merely keeps open must not hold the port.
