@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import { startDisplay } from "../desktop/window.ts";
 import { BINARY, Box, lacks, until } from "../lib/box.ts";
+import { afterTest } from "../lib/cleanup.ts";
 import { bash, call } from "../lib/model.ts";
 import { JOIN, Team, THREE } from "../mission/lib.ts";
 import { ctrl, KEYS, mouse, Tui } from "./lib.ts";
@@ -205,3 +207,23 @@ test("nothing is drawn once the slime naps, or while a question waits", async ()
   home.type("a");
   await home.gone("z Z");
 });
+
+test.skipIf(lacks("tmux", "Xvfb", "xclip") || process.platform !== "linux")(
+  "a copy reaches tmux and the desktop, which ignore OSC 52",
+  async () => {
+    const box = new Box();
+    const display = await startDisplay();
+    afterTest(display.stop);
+    const tmux = (words: string) => box.sh(`tmux -S ../tmux -f /dev/null ${words}`);
+    tmux("new -d sleep 60");
+    afterTest(() => tmux("kill-server"));
+    box.model.reply("Café ✓");
+    const tui = await Tui.open(box, { env: { ...display.env, TMUX: `${box.path("../tmux")},0,0` } });
+    tui.send("go");
+    await tui.see("Finished");
+    tui.send("/copy");
+    await until(() => tmux("show-buffer || true") === "Café ✓");
+    await tui.quit();
+    await until(async () => (await display.run("xclip", "-selection", "clipboard", "-out")).text() === "Café ✓");
+  },
+);

@@ -53,11 +53,13 @@ export class Tty {
   /** Puts text on the user's clipboard, over SSH too. */
   copy(text: string): void {
     this.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+    void import("./clipboard.ts").then(({ copyWithPrograms }) => copyWithPrograms(text));
   }
 
   async leave(): Promise<void> {
     if (!this.active) return;
-    this.write(LEAVE);
+    // Erased first, or tmux shows the last frame again in a pane that has grown.
+    this.write(`\x1b[0m\x1b[2J${LEAVE}`);
     this.active = false;
     await Bun.sleep(DRAIN_MS);
     process.stdin.setRawMode(false).pause();
