@@ -96,6 +96,7 @@ const byName = <T>(loaders: Loaders<T>): Map<string, () => Promise<T>> =>
   );
 
 const commands = byName(import.meta.glob<{ default: SlashCommand | CommandSource }>("./commands/*.ts"));
+export const isSlashCommand = (name: string): boolean => commands.has(name);
 export const views = byName(import.meta.glob<{ default: View }>("./views/*.ts"));
 
 /** Settings comes last. */

@@ -8,12 +8,12 @@ import { NoProvider, resolveProfile } from "../../core/model/profile.ts";
 import { configFile } from "../../core/paths.ts";
 import { defineCommand } from "../lib/command.ts";
 import { withDialog } from "../lib/dialog.ts";
-import { printError, printLine, write } from "../lib/output.ts";
+import { printError, printJson, printLine } from "../lib/output.ts";
 import { printTable } from "../lib/table.ts";
 
 async function printStatus(json: boolean | undefined): Promise<number> {
   const all = await standings(new Config(process.cwd()));
-  if (json) for (const standing of all) write(1, `${JSON.stringify(standing)}\n`);
+  if (json) for (const standing of all) printJson(standing);
   else
     printTable(
       all.map(({ profile, model, ready, credentials }) => [ready ? "ok" : "fail", profile, model, credentials]),

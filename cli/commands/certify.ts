@@ -12,7 +12,7 @@ import { Certification, CHECKS } from "../certify/certification.ts";
 import type { Verdict } from "../certify/verdicts.ts";
 import { defineCommand } from "../lib/command.ts";
 import { onInterrupt } from "../lib/headless.ts";
-import { printLine, write } from "../lib/output.ts";
+import { printJson, printLine } from "../lib/output.ts";
 import { choiceOf, RUN_FLAGS, runOptionsOf } from "../lib/run-flags.ts";
 
 export default defineCommand({
@@ -58,7 +58,7 @@ export default defineCommand({
     const rate = cache.rate === null ? "UNVERIFIED" : `${percent(cache.rate)} of prompt tokens`;
     say(`\nCache rate: ${rate}, measured on ${cache.measured} of ${plural(requests, "request")}`);
     say(`Cost: ${formatCost(totals)}\nResult: ${result}`);
-    if (flags.json) write(1, `${JSON.stringify({ ...subject, result, checks, requests, cache, cost })}\n`);
+    if (flags.json) printJson({ ...subject, result, checks, requests, cache, cost });
     if (interrupted) return EXIT.interrupted;
     return result === "FAIL" || certification.incomplete ? EXIT.failed : EXIT.done;
   },

@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.ts";
 import { LATEST } from "../../core/journal/runs.ts";
 import { defineCommand, positiveNumber } from "../lib/command.ts";
 import { readImageFlags, readStdin } from "../lib/input.ts";
-import { choiceOf, RUN_FLAGS, runOptionsOf } from "../lib/run-flags.ts";
+import { choiceOf, MODEL_FLAGS, RUN_FLAGS, runOptionsOf } from "../lib/run-flags.ts";
 
 const UNIT_MS: Record<string, number> = { "": 1000, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 
@@ -21,6 +21,7 @@ export default defineCommand({
   flags: {
     task: { value: "TEXT", help: "what to do; - reads it from stdin" },
     image: { value: "FILE", repeats: true, help: "show every role an image with the task" },
+    ...MODEL_FLAGS,
     "control-profile": { value: "NAME", help: "plans and takes escalations (the orchestrator role)" },
     "worker-profile": { value: "NAME", help: "writes (the worker role)" },
     "auditor-profile": { value: "NAME", help: "judges the diff (the auditor role)" },
@@ -57,7 +58,7 @@ export default defineCommand({
         worker: flags["worker-profile"],
         auditor: flags["auditor-profile"],
       },
-      choice: choiceOf(),
+      choice: choiceOf(flags),
       workers: positiveNumber("--workers", flags.workers),
       acceptance: flags.acceptance,
       trustedPaths: flags["trusted-path"],

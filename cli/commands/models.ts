@@ -11,7 +11,7 @@ import {
 } from "../../core/model/offer.ts";
 import { NoProvider, type Profile, speedsOf } from "../../core/model/profile.ts";
 import { defineCommand } from "../lib/command.ts";
-import { printError, write } from "../lib/output.ts";
+import { printError, printJson } from "../lib/output.ts";
 import { printTable } from "../lib/table.ts";
 
 const HEADER = ["", "PROFILE", "MODEL", "WINDOW", "$/M IN/OUT", "IMAGES", "EFFORTS", "SPEEDS", ""];
@@ -58,9 +58,7 @@ export default defineCommand({
     const matches = ({ model, listed }: Profile): boolean =>
       words.every((word) => `${model} ${listed.label ?? ""}`.toLowerCase().includes(word.toLowerCase()));
     const found = lists.flatMap((list) => list.models.filter(matches).map((model) => ({ model, list })));
-    const lineOf = ({ model, list }: (typeof found)[number]): string =>
-      `${JSON.stringify({ ...recordOf(model), stale: list.problem !== undefined })}\n`;
-    if (json) write(1, found.map(lineOf).join(""));
+    if (json) for (const { model, list } of found) printJson({ ...recordOf(model), stale: list.problem !== undefined });
     else if (found.length)
       printTable([HEADER, ...found.map(({ model, list }) => rowOf(model, model.model === list.profile.model))]);
     if (!found.length) printError("No model is listed. An exact ID can still be given with --model.");

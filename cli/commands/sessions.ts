@@ -5,7 +5,7 @@ import { plural } from "../../core/util/text.ts";
 import { ago } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import { defineCommand, type Parsed, positiveNumber } from "../lib/command.ts";
-import { printError, printLine, write } from "../lib/output.ts";
+import { printError, printJson, printLine } from "../lib/output.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -43,7 +43,7 @@ function list(runs: ListedRun[], { all, limit, json }: Parsed<typeof FLAGS>): nu
   const shown = runs.slice(0, positiveNumber("--limit", limit) ?? 30);
   for (const run of shown) {
     const age = ago(run.activeAt);
-    if (json) write(1, `${JSON.stringify(run)}\n`);
+    if (json) printJson(run);
     else printLine([run.id, age.padEnd(12), run.kind.padEnd(8), ...(all ? [run.cwd] : []), run.title].join("  "));
   }
   if (!runs.length)

@@ -7,7 +7,7 @@ import { totalOf } from "../../core/model/usage-total.ts";
 import { duration } from "../../core/util/time.ts";
 import { defineCommand } from "../lib/command.ts";
 import { namedRun } from "../lib/named-run.ts";
-import { printLine, write } from "../lib/output.ts";
+import { printJson, printLine } from "../lib/output.ts";
 
 function printTotals(heading: string, totals: Totals): void {
   printLine(`\n${heading}`);
@@ -28,7 +28,7 @@ export default defineCommand({
     const epoch = latest && journal.get<{ epoch: number }>(latest.agent, "epoch")?.epoch;
     journal.close();
     const total = totalOf(lines);
-    if (flags.json) return write(1, `${JSON.stringify({ run: id, lines, total })}\n`);
+    if (flags.json) return printJson({ run: id, lines, total });
 
     printLine(`${id}  ${title}`);
     if (latest?.type !== "request") return printLine("It has made no request.");

@@ -1,4 +1,4 @@
-import type { SuiEvent } from "../../core/events.ts";
+import { MAIN, type SuiEvent } from "../../core/events.ts";
 import { todoText } from "../../core/memory/brief.ts";
 import { type CallItem, callTitle, type Item, retryText } from "../../core/transcript.ts";
 import { oneLine, printable } from "../../core/util/text.ts";
@@ -25,6 +25,15 @@ export function activityText(event: SuiEvent, item: Item | undefined, paint: Pai
   return resultLines(item, label, paint).join("\n");
 }
 
+/** What a run waits for after an event: empty if its other lines show that, and undefined if it is as before. */
+export function waitText(event: SuiEvent, hasGoal: boolean): string | undefined {
+  if (event.agent !== MAIN) return undefined;
+  if (event.type === "message") return event.message.role === "assistant" ? "" : "Thinking…";
+  if (event.type === "turn_end") return hasGoal && event.status === "done" ? "Checking the goal…" : "";
+  const texts: Record<string, string> = { turn_start: "Thinking…", text_delta: "Writing…", call_start: "", idle: "" };
+  return texts[event.type];
+}
+
 function resultLines({ result, startedAt, endedAt = 0 }: CallItem, label: string, paint: Paint): string[] {
   if (!result) return [];
   const { status, text, details } = result;
@@ -33,10 +42,11 @@ function resultLines({ result, startedAt, endedAt = 0 }: CallItem, label: string
   const ending = (status === "ok" ? paint.dim : paint.red)(
     `  ${label}${summary}${ms >= 1000 ? ` · ${duration(ms)}` : ""}`,
   );
-  const diffs = (details?.changes ?? []).map(({ diff }) => {
+  const diffs = (details?.changes ?? []).map(({ path, diff }, _, all) => {
     const lines = diff.trimEnd().split("\n").slice(2);
     const shown = lines.slice(0, DIFF_LINES).map((line) => (line.length > 200 ? `${line.slice(0, 200)}…` : line));
-    return indent(paintDiff([...shown, ...(lines.length > DIFF_LINES ? ["…"] : [])].join("\n"), paint));
+    const name = all.length > 1 ? `${paint.bold(printable(path))}\n` : "";
+    return indent(name + paintDiff([...shown, ...(lines.length > DIFF_LINES ? ["…"] : [])].join("\n"), paint));
   });
   const said = status === "error" && details?.command ? text.replace(/\n?\[exit \d+\].*$/s, "").split("\n") : [];
   const failure = said

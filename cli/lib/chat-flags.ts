@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import type { SessionOptions } from "../../core/session.ts";
 import type { Flags, Parsed } from "./command.ts";
-import { choiceOf, RUN_FLAGS, runOptionsOf } from "./run-flags.ts";
+import { choiceOf, MODEL_FLAGS, RUN_FLAGS, runOptionsOf } from "./run-flags.ts";
 
 /** What `--resume` is without an id: the TUI lists the runs, and a headless turn takes the latest. */
 export const ANY_RUN = "?";
@@ -13,10 +13,7 @@ export const CHAT_FLAGS = {
   fork: { help: "resume in a copy of the run" },
   new: { help: "start a new chat" },
   mission: { help: "open the terminal UI in mission mode; a message is its task" },
-  profile: { value: "NAME", help: "use this profile of the config" },
-  model: { value: "ID", help: "use this model" },
-  effort: { value: "LEVEL", help: "how hard the model thinks: none, minimal, low, medium, high, xhigh, max" },
-  speed: { value: "TIER", help: "the provider's speed tier, such as fast; `sui models` lists them" },
+  ...MODEL_FLAGS,
   image: { value: "FILE", repeats: true, help: "attach an image" },
   goal: { value: "TEXT", help: "keep working, turn after turn, until this holds" },
   until: { value: "COMMAND", help: "the goal holds when this command exits 0" },

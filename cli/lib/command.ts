@@ -26,8 +26,8 @@ export const commandNames = Object.keys(modules)
   .filter((name) => name !== DEFAULT_COMMAND);
 
 /** Without a name, the command that bare `sui` is. */
-export async function loadCommand(name = DEFAULT_COMMAND): Promise<Command<Record<never, Flag>>> {
-  const load = modules[pathOf(name)];
-  if (!load) throw new UsageError(`There is no command "${name}". ${suggest(name, commandNames)}`);
+export async function loadCommand(name?: string): Promise<Command<Record<never, Flag>>> {
+  const load = name !== DEFAULT_COMMAND && modules[pathOf(name ?? DEFAULT_COMMAND)];
+  if (!load) throw new UsageError(`There is no command "${name}". ${suggest(name ?? "", commandNames)}`);
   return (await load()).default;
 }

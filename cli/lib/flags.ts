@@ -50,7 +50,8 @@ export function parseFlags<F extends Flags>(
     else if (!typed) words.push(arg);
     else {
       const [name, flag] =
-        Object.entries(known).find(([long, { short }]) => typed === `--${long}` || typed === `-${short}`) ?? [];
+        Object.entries(known).find(([long, { short }]) => typed === `--${long}` || (short && typed === `-${short}`)) ??
+        [];
       if (!name || !flag) {
         const match = nearest(typed.replace(/^-+/, ""), Object.keys(known));
         const other = words[0] && nearest(words[0], commands);

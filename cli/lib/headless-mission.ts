@@ -9,7 +9,7 @@ import { Mission } from "../../mission/mission.ts";
 import type { MissionOptions } from "../../mission/request.ts";
 import { eventLine, type Line, planText, summaryText } from "../../mission/text.ts";
 import { Approver, exitCodeOf, onInterrupt } from "./headless.ts";
-import { canAsk, paintFor, printError, printLine, write } from "./output.ts";
+import { canAsk, paintFor, printError, printJson, printLine, write } from "./output.ts";
 
 /** Agents work side by side, so each gets one line for a call, and more only when it is turned down. */
 function agentLine(event: SuiEvent): Line | undefined {
@@ -32,7 +32,6 @@ export async function runMission(
 ): Promise<number> {
   const paint = await paintFor(2);
   const tones = { plain: String, dim: paint.dim, good: paint.green, warning: paint.yellow, bad: paint.red };
-  const printJson = (event: object): void => write(1, `${JSON.stringify(event)}\n`);
   const say = (line: Line | undefined): void => line && write(2, `${tones[line.tone](printable(line.text))}\n`);
   let mission: Mission | undefined;
   const approver = new Approver((id, answer) => (answer ? mission?.run.approvals.answer(id, answer) : mission?.stop()));

@@ -6,8 +6,8 @@ import { usageSummary } from "../../core/model/usage-text.ts";
 import { type Command, Session, type SessionOptions } from "../../core/session.ts";
 import { agentSettings } from "../../core/settings/agent.ts";
 import { type Item, Transcript } from "../../core/transcript.ts";
-import { activityText } from "./activity.ts";
-import { canAsk, isTerminal, paintFor, printError, printLine, write } from "./output.ts";
+import { activityText, waitText } from "./activity.ts";
+import { canAsk, isTerminal, paintFor, printError, printJson, printLine, statusLine, write } from "./output.ts";
 
 /** Calls `stop` at the first signal. A second one exits at once, and the guardian cleans up. */
 export function onInterrupt(stop: (reason: string) => void): void {
@@ -62,20 +62,25 @@ export async function runHeadless(
 ): Promise<number> {
   const paint = await paintFor(2);
   const transcript = new Transcript();
-  const printJson = (event: object): void => write(1, `${JSON.stringify(event)}\n`);
   const approver = new Approver((id, answer) =>
     session.dispatch(answer ? { type: "approve", id, answer } : { type: "stop" }),
   );
+  const status = json ? undefined : statusLine();
+  let waiting = "";
   let replied = false;
   let lastShown: Item | undefined;
   const onEvent = (event: SuiEvent): void => {
     const item = transcript.apply(event);
     const text = json ? undefined : activityText(event, item, paint, lastShown);
+    const reply = item?.kind === "reply" && item.final ? item : undefined;
     if (text) lastShown = item ?? lastShown;
+    if (text || reply) status?.("");
     if (json) printJson(event);
     else if (text) write(2, `${text}\n`);
-    else if (item?.kind === "reply" && item.final) printLine(item.text.trimEnd());
-    replied ||= item?.kind === "reply" && item.final;
+    else if (reply) printLine(reply.text.trimEnd());
+    replied ||= reply !== undefined;
+    if (status) waiting = waitText(event, transcript.goal !== undefined) ?? waiting;
+    status?.(transcript.approvals.length ? "" : paint.dim(waiting));
     // Printed is done with, which keeps a long run's memory level.
     if (event.type === "message") transcript.items.length = 0;
     approver.onEvent(event);

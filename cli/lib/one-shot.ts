@@ -19,15 +19,26 @@ function commandMeant([first = ""]: string[]): string | undefined {
   return /^\S+$/.test(first) ? nearest(first, commandNames) : undefined;
 }
 
+/** The text of the user's own `/command`. One of the terminal UI's, such as /undo, must not be left to a model. */
+async function expanded(typed: string, forced: boolean | undefined): Promise<string> {
+  const own = (await import("../../core/extensions/commands.ts")).expandCommand(process.cwd(), typed);
+  const [name = ""] = typed.slice(1).split(/\s/, 1);
+  if (own === undefined && !forced && (await import("../../tui/extend.ts")).isSlashCommand(name))
+    throw new UsageError(
+      `/${name} is a command of the terminal UI, which \`sui\` opens. To send it as a message, use -p.`,
+    );
+  return own ?? typed;
+}
+
 async function readMessage(flags: ChatFlags, words: string[]): Promise<string | undefined> {
   const typed = words.join(" ");
   if (typed === "-" || (flags.print && !words.length && !isTerminal(0))) return readStdin({ required: true });
-  if (!words.length) return undefined;
+  if (!words.length && flags.goal === undefined) return undefined;
   const meant = !flags.print && commandMeant(words);
   if (meant) throw new UsageError(`Did you mean \`sui ${meant}\`? To send "${typed}" as a message, use -p.`);
-  const commands = typed.startsWith("/") ? await import("../../core/extensions/commands.ts") : undefined;
-  const message = commands?.expandCommand(process.cwd(), typed) ?? typed;
+  const message = typed.startsWith("/") ? await expanded(typed, flags.print) : typed;
   const piped = await readStdin({ required: false });
+  if (!words.length) return piped.trim() ? piped : undefined;
   return piped.trim() ? `${message}\n\n${piped}` : message;
 }
 
@@ -51,7 +62,7 @@ export async function runOneShot(flags: ChatFlags, words: string[], options: Cha
     await apiKey(profile);
     if (flags.image) requireImageInput(profile);
   };
-  const title = message || flags.goal;
+  const title = (words.length ? message : flags.goal) || message;
   return runHeadless({ ...options, kind: "headless", title, check }, command ?? { type: "continue" }, {
     json: flags.json,
   });

@@ -19,6 +19,8 @@ export function write(fd: 1 | 2, text: string): void {
 
 export const printLine = (text: string): void => write(1, `${printable(text)}\n`);
 
+export const printJson = (value: object): void => write(1, `${JSON.stringify(value)}\n`);
+
 export const printError = (text: string): void => write(2, `sui: ${printable(text)}\n`);
 
 /** Returns the exit code. */
@@ -36,6 +38,16 @@ export const isTerminal = (fd: 0 | 1 | 2): boolean => {
 
 /** Input from a pipe or a file leaves the user at the terminal. `</dev/null` says that nobody is. */
 export const canAsk = (): boolean => isTerminal(2) && (isTerminal(0) || !fstatSync(0).isCharacterDevice());
+
+/** On a terminal, sets the text of a line on stderr that is redrawn in place. Empty text takes it away. */
+export function statusLine(): ((text: string) => void) | undefined {
+  if (!isTerminal(2) || process.env.TERM === "dumb") return undefined;
+  let shown = "";
+  return (text) => {
+    if (text !== shown) write(2, `\r${text}\x1b[K`);
+    shown = text;
+  };
+}
 
 const NULL_DEVICE = process.platform === "darwin" ? 0x3000002 : 0x103;
 

@@ -15,6 +15,13 @@ export const RUN_FLAGS = {
   json: { help: "print events as JSON Lines" },
 } as const satisfies Flags;
 
+export const MODEL_FLAGS = {
+  profile: { value: "NAME", help: "use this profile of the config" },
+  model: { value: "ID", help: "use this model" },
+  effort: { value: "LEVEL", help: "how hard the model thinks: none, minimal, low, medium, high, xhigh, max" },
+  speed: { value: "TIER", help: "the provider's speed tier, such as fast; `sui models` lists them" },
+} as const satisfies Flags;
+
 export function runOptionsOf(flags: Parsed<typeof RUN_FLAGS>): Omit<RunOptions, "onEvent"> & { mode?: Mode } {
   if (flags.yolo && flags.mode && flags.mode !== "yolo")
     throw new UsageError(`--yolo and --mode ${flags.mode} disagree.`);

@@ -39,6 +39,9 @@ test.each([
   [["-C", "absent", "x"], "not a directory"],
   [["--until", "true", "x"], "goes with --goal"],
   [["help", "me", "please"], "use -p"],
+  [["help", "chat"], 'no command "chat"'],
+  [["-undefined"], "Unknown option"],
+  [["--yolo", "/undo"], "/undo is a command of the terminal UI"],
   [[" "], "empty"],
 ])("bad usage exits 2 and costs nothing: %j", async (args, wanted) => {
   const box = new Box();

@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { BINARY, Box, until } from "../lib/box.ts";
 import { bash, call } from "../lib/model.ts";
+import { Terminal } from "../lib/terminal.ts";
+import { plan, Team, task } from "../mission/lib.ts";
 
 test("results of calls that ran side by side say whose they are", async () => {
   const box = new Box({ files: { one: "1\n", two: "1\n2\n" } });
@@ -55,4 +57,38 @@ test("a terminal that closes, and so hangs up twice, stops the turn in good orde
   expect(await child.exited).toBe(130);
   child.terminal?.close();
   expect(box.journal().at(-1)).toMatchObject({ type: "turn_end", status: "stopped" });
+});
+
+test("a patch's diffs name their files", async () => {
+  const box = new Box({ files: { one: "old\n", two: "old\n" } });
+  const edits = ["one", "two"].map((path) => ({ path, old_str: "old", new_str: "new" }));
+  box.model.reply(call("patch_files", { action: "preview", edits }), ({ results }) =>
+    call("patch_files", { action: "apply", edits, preview_id: /patch-\w+/.exec(results[0])[0] }),
+  );
+  expect((await box.sui(["--yolo", "go on"])).stderr).toMatch(/ {4}one\n.*\n.*-old\n.*\+new\n {4}two\n/);
+});
+
+test("piped input goes with a goal", async () => {
+  const box = new Box();
+  await box.sui(["--goal", "the spec is met", "--until", "true"], { stdin: "The spec: be quick." });
+  expect(box.model.last.text).toContain("The spec: be quick.\n\nGoal: the spec is met");
+  expect((await box.sui(["sessions"])).stdout).toEndWith("  the spec is met\n");
+});
+
+test("a terminal is told what the run waits for, and keeps none of that", async () => {
+  const box = new Box();
+  const reply = Promise.withResolvers<string>();
+  box.model.reply(bash("true"), () => reply.promise);
+  const terminal = new Terminal(box, ["--yolo", "--goal", "ready", "--until", "until [ -e go ]; do sleep 0.02; done"]);
+  await terminal.see(/exit 0\nThinking…/);
+  reply.resolve("Hi");
+  await terminal.see(/exit 0\nHi\nChecking the goal…/);
+  box.write("go", "");
+  await terminal.see(/^Goal active: ready\n● bash true\n {2}exit 0\nHi\nGoal met: .*\n2 requests/);
+});
+
+test("a mission takes the chat's flags for a model", async () => {
+  const team = new Team(plan([task("a")]));
+  await team.mission("--mode", "plan", "--profile", "test", "--model", "picked", "--effort", "high");
+  expect(team.model.last.body).toMatchObject({ model: "picked", reasoning_effort: "high" });
 });
