@@ -180,3 +180,11 @@ test.each(["\u00ad", "कि", "✔️", "👍🏽"])("a run of %s hides no part
   const shown = tui.screen.slice(tui.screen.indexOf("$ touch"), tui.screen.indexOf("Until exit"));
   expect(shown.replace(/[│\s]/g, "")).toEndWith(`;${"x".repeat(30)};rm@`);
 });
+
+test("a call that a rule denies says which", async () => {
+  const box = new Box({ config: '[approval]\ndeny = ["bash(touch *)"]' });
+  box.model.reply(bash("touch made"));
+  const tui = await Tui.open(box);
+  tui.send("go");
+  await tui.see(/Run touch made +denied.*bash\(touch \*\).*Finished/s);
+});

@@ -229,3 +229,15 @@ test("/search opens a message at the words, and the status line follows the bran
   tui.send(`${KEYS.esc}/exit`);
   expect(await tui.child.exited).toBe(0);
 });
+
+test("a goal's check is shown while it runs, and a new chat says that it ended the jobs", async () => {
+  const box = new Box();
+  box.model.reply(bash("sleep 60", { background: true }));
+  const tui = await Tui.open(box, { args: ["--yolo"] });
+  tui.send("/goal ready --until until [ -e go ]; do sleep 0.02; done");
+  await tui.see("Checking the goal…");
+  box.write("go", "");
+  await tui.see(/Goal met.*Ask anything/s);
+  tui.send("/new");
+  await tui.see("Ended 1 background job");
+});

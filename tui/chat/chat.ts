@@ -200,7 +200,7 @@ export class Chat {
       this.findBranch();
       for (const job of this.jobs) void job.done.then(() => app.redraw());
       this.planReady = event.status === "done" && session.agent.gate.mode === "plan";
-      if (event.status !== "stopped") app.alert(`The turn is ${event.status}.`);
+      if (event.status !== "stopped") app.alert(`Turn ${event.status}`);
     }
     app.redraw();
   }

@@ -5,7 +5,7 @@ import { JournalError, ResumeRefused } from "../../core/errors.ts";
 import { LATEST, latestRun } from "../../core/journal/runs.ts";
 import { apiKey } from "../../core/model/key.ts";
 import { availableProfiles } from "../../core/model/profile.ts";
-import { oneLine } from "../../core/util/text.ts";
+import { oneLine, plural } from "../../core/util/text.ts";
 import { duration } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import type { App, ChatOptions } from "../app.ts";
@@ -43,7 +43,9 @@ export async function openChat(app: App, options: Partial<ChatOptions>): Promise
   const { gate, workspace } = chat.session.agent;
   if (agent?.workspace.root === workspace.root) for (const rule of agent.gate.granted) gate.granted.add(rule);
   Object.assign(app, { chat, view: undefined });
+  const jobs = before?.jobs.length;
   await before?.close();
+  if (jobs) app.flash(`Ended ${plural(jobs, "background job")} of the chat before.`);
   app.reloadConfig();
   await apiKey(chat.session.agent.profile).catch(async (error) =>
     (await import("../accounts/providers.ts")).askForMissingKey(app, error),

@@ -1,6 +1,7 @@
 import { SuiError } from "../../core/errors.ts";
 import { loadCommands } from "../../core/extensions/commands.ts";
 import { problemsOf } from "../../core/extensions/load.ts";
+import { sendMessage } from "../composer/submit.ts";
 import { defineSlashSource, type NamedCommand } from "../extend.ts";
 
 /** The user's Markdown commands and skills. One that cannot run is listed too, and says why. */
@@ -11,7 +12,7 @@ export default defineSlashSource(({ root }) => {
       name,
       summary: description,
       usage: hint,
-      run: (app, args) => (app.driver ?? app.chat)?.send(expand(args)),
+      run: (app, args) => sendMessage(app, expand(args), `/${name} ${args}`),
     }),
   );
   const refusing = (name: string, summary: string, why: string): NamedCommand => ({

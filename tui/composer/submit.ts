@@ -29,24 +29,31 @@ export async function runCommand(app: App, name: string, args: string): Promise<
 }
 
 /** Text that could not be sent goes back into the composer. */
+function giveBack(app: App, text: string, error?: unknown): void {
+  app.composer.text = [text, app.composer.text].filter(Boolean).join("\n");
+  if (error) throw error;
+}
+
+/** To the chat, or to what stands in for it, whose work is not waited for. `typed` is what the user wrote for it. */
+export async function sendMessage(app: App, text: string, typed = text): Promise<void> {
+  const { driver } = app;
+  if (!driver) return app.chat?.send(text);
+  void app.attempt(() => Promise.try(() => driver.send(text)).catch((error) => giveBack(app, typed, error)));
+}
+
 export async function submit(app: App, text: string): Promise<void> {
-  const giveBack = (error?: unknown): void => {
-    app.composer.text = [text, app.composer.text].filter(Boolean).join("\n");
-    if (error) throw error;
-  };
   const [, name, args = ""] = COMMAND.exec(text.trimEnd()) ?? [];
   try {
     await app.opening;
     if (app.config.isStale()) app.reloadConfig();
     app.composer.history.add(text);
     if (name) await runCommand(app, name, args);
-    else if (!(await chatIsOpen(app))) giveBack();
+    else if (!(await chatIsOpen(app))) giveBack(app, text);
     else if (text.startsWith("!")) app.chat?.runShell(text.slice(1).trim());
-    else if (app.driver) void app.attempt(() => Promise.try(() => app.driver?.send(text)).catch(giveBack));
-    else await app.chat?.send(text);
+    else await sendMessage(app, text);
   } catch (error) {
     // A command with nothing after its name is quicker to type again than to clear.
     if (name && !args) throw error;
-    giveBack(error);
+    giveBack(app, text, error);
   }
 }

@@ -2,6 +2,7 @@
 import type { TodoItem } from "../../core/messages.ts";
 import { oneLine } from "../../core/util/text.ts";
 import type { App } from "../app.ts";
+import type { Chat } from "../chat/chat.ts";
 import { shimmer, spinner } from "../slime/effects.ts";
 import { LANE_WIDTH } from "../slime/slime.ts";
 import { framed, type Row } from "../style/rows.ts";
@@ -30,6 +31,15 @@ const elapsed = (ms: number): string => {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 };
 
+function doing({ session, transcript: { items, turn, goal } }: Chat): string {
+  // A notice, or a quicker call of the same reply, may come after the work that goes on.
+  const last = items.findLast((item) => item.kind !== "notice" && !(item.kind === "call" && item.result));
+  if (last?.kind === "call") return "Running";
+  if (last?.kind === "reply" && last.streaming && last.text) return "Writing";
+  if (turn) return "Thinking";
+  return goal && session.busy && last?.kind === "outcome" ? "Checking the goal" : "Working";
+}
+
 function stateLine(app: App): string {
   const { chat, approvals, clock, keys } = app;
   if (approvals.count)
@@ -42,21 +52,11 @@ function stateLine(app: App): string {
     return `${ink.violet("◆")} ${hints([keys.first("accept_plan"), `accept the plan and switch to ${modeAfterPlan}`])}`;
   const endedEarly = !app.view && !app.driver && chat.outcome && chat.session.unfinished;
   if (!app.busy) return below || (endedEarly ? hints(["/continue", "goes on from here"]) : "");
-  const { turn, retry, items } = transcript;
-  // A notice, or a quicker call of the same reply, may come after the work that goes on.
-  const last = items.findLast((item) => item.kind !== "notice" && !(item.kind === "call" && item.result));
-  const doing =
-    last?.kind === "call"
-      ? "Running"
-      : last?.kind === "reply" && last.streaming && last.text
-        ? "Writing"
-        : turn
-          ? "Thinking"
-          : "Working";
+  const { turn, retry } = transcript;
   const ms = clock.now - (turn?.startedAt ?? clock.now);
   clock.wakeAt(clock.now + 1000 - (ms % 1000));
   const wait = retry && retry.until > clock.now ? ` in ${elapsed(retry.until - clock.now + 999)}` : "";
-  const state = retry ? ink.warn(`Retry ${retry.attempt}${wait}`) : shimmer(clock)(`${doing}…`);
+  const state = retry ? ink.warn(`Retry ${retry.attempt}${wait}`) : shimmer(clock)(`${doing(chat)}…`);
   const parts = [state, turn && ink.dim(elapsed(ms)), !app.view && hints(["esc", "stop"]), below];
   return `${spinner(clock)} ${parts.filter(Boolean).join(ink.faint(" · "))}`;
 }

@@ -76,7 +76,7 @@ class MissionDriver implements Driver {
     app.view = undefined;
     app.notice(summary, outcome.status === "done" ? "info" : outcome.status === "failed" ? "error" : "warning");
     if (app.chat) app.chat.outcome = outcome;
-    if (outcome.status !== "stopped") app.alert(`The mission is ${outcome.status}.`);
+    if (outcome.status !== "stopped") app.alert(`Mission ${outcome.status}`);
   }
 
   /** Loaded from the journal when it is first looked at, and kept up to date from then on. */

@@ -68,7 +68,7 @@ export function callRows(item: CallItem, width: number, open: boolean, clock: Cl
   if (!result) body = excerpt(output, inner, LINES.live, "last");
   else if (changes.length) body = changeRows(changes, width - 2, open ? LINES.openDiff : LINES.diff);
   else if (open || byUser) body = excerpt(text, inner, LINES.open, end);
-  else if (result.status === "error") body = excerpt(text, inner, LINES.excerpt, end);
+  else if (result.status === "error" || result.status === "denied") body = excerpt(text, inner, LINES.excerpt, end);
   return [titleRow(item, width, clock), ...hang(body, "  ")];
 }
 
