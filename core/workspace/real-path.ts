@@ -29,6 +29,10 @@ export function realPath(path: string, from = "/"): string {
   return withStoredCase(at);
 }
 
+/** Whether `path`, or a folder on the way to it, is a symbolic link. */
+export const passesLink = (path: string): boolean =>
+  path.split("/").some((_, i, parts) => linkTarget(parts.slice(0, i + 1).join("/")) !== undefined);
+
 function linkTarget(path: string): string | undefined {
   try {
     // Asked first, because an error costs many times what the call does.

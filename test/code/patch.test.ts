@@ -68,13 +68,22 @@ test("a bad edit is named, and gets no id", async () => {
   expect(results).toEqual(causes.map((cause) => expect.stringContaining(cause)));
 });
 
-test("a link is guarded by its own name too", async () => {
-  const box = new Box({ files: { "settings/dev": "hidden\nold\n", "settings/sui": "# old\n" } });
-  box.sh("ln -s settings/dev .env; ln -s settings/sui sui.toml");
-  box.model.reply(preview(edit("sui.toml")), apply(), preview(edit(".env")));
-  await box.sui(["--mode", "edits", "Do it."]);
-  for (const result of box.model.last.results.slice(1)) expect(result).toContain("needs approval");
-  expect(box.read("settings/sui")).toBe("# old\n");
+test("a link is refused, with the real path to use", async () => {
+  const box = new Box({ files: FILES });
+  box.sh("ln -s a.ts link.ts; ln -s src linked; ln -s a.ts .env");
+  const paths = ["link.ts", "linked/b.sh", `${box.cwd}/linked/../a.ts`, ".env"];
+  const calls = paths.map((path) => ["patch_files", { action: "preview", edits: [edit(path)] }]);
+  const { results } = await box.tools(calls, []);
+  expect(results.slice(0, 3).map((text) => text.split("real path: ")[1])).toEqual(["a.ts", "src/b.sh", "a.ts"]);
+  expect(results[3]).toContain("needs approval");
+});
+
+test("only a diff that is shown whole gets an id", async () => {
+  const box = new Box({ files: { ...FILES, wide: `${"x".repeat(20_000)} old`, many: "old\n".repeat(2000) } });
+  const patches = [edit("a.ts", "old", "é".repeat(6000)), { ...edit("many"), replace_all: true }, edit("wide")];
+  const { results } = await box.tools(patches.map((one) => ["patch_files", { action: "preview", edits: [one] }]));
+  for (const text of results.slice(0, 2)) expect(text).toEndWith("so it gets no preview_id. Split the patch.");
+  expect(results[2]).toMatch(/^@@ wide\n-old\n\+new\n\[1 edit in 1 file.*preview_id: patch-/);
 });
 
 test("the lines around an edit give away no part of a private key", async () => {

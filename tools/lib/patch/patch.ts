@@ -1,11 +1,14 @@
+import { isAbsolute } from "node:path";
 import type { Agent } from "../../../core/agent/agent.ts";
 import type { ToolResult } from "../../../core/agent/tool.ts";
 import { messageOf, SuiError } from "../../../core/errors.ts";
 import type { Access } from "../../../core/gate/access.ts";
 import type { FileChange } from "../../../core/messages.ts";
+import { expandHome } from "../../../core/paths.ts";
 import { statOf } from "../../../core/util/files.ts";
 import { sha256 } from "../../../core/util/hash.ts";
-import { plural, sum } from "../../../core/util/text.ts";
+import { byteLength, plural, sum } from "../../../core/util/text.ts";
+import { passesLink } from "../../../core/workspace/real-path.ts";
 import { type Change, changeSummary, diffOf, maskedDiffOf, planChange } from "../change.ts";
 import { missing } from "../missing.ts";
 import { type Replacement, replace } from "../replace.ts";
@@ -27,6 +30,7 @@ interface Previewed {
 
 const MAX_EDITS = 200;
 const MAX_SOURCE_BYTES = 128 << 20;
+const MAX_DIFF_BYTES = 12_000;
 
 function editsOf({ edits }: Request): Edit[] {
   if (!edits?.length) throw new SuiError("A preview needs edits.");
@@ -34,9 +38,17 @@ function editsOf({ edits }: Request): Edit[] {
   return edits;
 }
 
+/** A patch changes the files that it names, and no others. */
+function realPathOf({ workspace }: Agent, given: string): string {
+  const { path, shown } = workspace.locate(given);
+  const written = expandHome(given);
+  if (!passesLink(isAbsolute(written) ? written : `${workspace.root}/${written}`)) return path;
+  throw new SuiError(`A patch follows no symbolic link. In place of ${given}, give its real path: ${shown}`);
+}
+
 /** One change for each file, however its path is spelled. Throws if any edit cannot be made, or a file is not as previewed. */
 function plan(agent: Agent, { edits, sources }: Pick<Previewed, "edits"> & Partial<Previewed>): Change[] {
-  const byFile = Map.groupBy(edits, ({ path }) => agent.workspace.locate(path).path);
+  const byFile = Map.groupBy(edits, ({ path }) => realPathOf(agent, path));
   const stats = [...byFile.keys()].flatMap((path) => statOf(path) ?? []);
   if (new Set(stats.map(({ dev, ino }) => `${dev} ${ino}`)).size < stats.length) {
     throw new SuiError("Two of these paths are hard links to one file. Use one of them for all of its edits.");
@@ -75,7 +87,6 @@ function previewed({ edits, preview_id: id }: Request, { run, id: agent }: Agent
   return found;
 }
 
-/** As they were given, since the name of a link counts too: `.env` holds credentials wherever it leads. */
 const pathsOf = (edits: Edit[]): string[] => [...new Set(edits.map(({ path }) => path))];
 
 export function needs(request: Request, agent: Agent): Access[] {
@@ -93,17 +104,33 @@ export function needs(request: Request, agent: Agent): Access[] {
 const totals = (changes: FileChange[]): string =>
   `${plural(changes.length, "file")}, +${sum(changes.map(({ added }) => added))} -${sum(changes.map(({ removed }) => removed))}`;
 
+const signed = (sign: string, text: string): string => (text ? `${sign}${text.replaceAll("\n", `\n${sign}`)}\n` : "");
+
+/** The edits alone, for where the lines around them take too much room. With `replace_all` they would not show all. */
+const bareDiff = (edits: Edit[]): string | undefined =>
+  edits.some(({ replace_all }) => replace_all)
+    ? undefined
+    : edits.map(({ path, old_str, new_str }) => `@@ ${path}\n${signed("-", old_str)}${signed("+", new_str)}`).join("");
+
 export async function preview(request: Request, agent: Agent): Promise<ToolResult> {
   const edits = editsOf(request);
   const changes = plan(agent, { edits });
+  const diffs = await Promise.all(changes.map((change) => maskedDiffOf(agent, change)));
+  const summary = `${plural(edits.length, "edit")} in ${totals(diffs)}`;
+  const shown = [diffs.map(({ diff }) => diff).join(""), bareDiff(edits)].find(
+    (diff) => diff !== undefined && byteLength(diff) <= MAX_DIFF_BYTES,
+  );
+  if (shown === undefined) {
+    throw new SuiError(
+      `The diff (${summary}) is over ${MAX_DIFF_BYTES} bytes, too long to show whole, so it gets no preview_id. Split the patch.`,
+    );
+  }
   const sources = Object.fromEntries(changes.map(({ place, before }) => [place.path, sha256(before?.bytes ?? "")]));
   const id = `patch-${sha256(flat(edits) + JSON.stringify(sources)).slice(0, 12)}`;
   agent.run.journal.set(agent.id, `patch:${id}`, { edits, sources } satisfies Previewed);
-  const diffs = await Promise.all(changes.map((change) => maskedDiffOf(agent, change)));
-  const summary = `${plural(edits.length, "edit")} in ${totals(diffs)}`;
   return {
-    text: `${diffs.map(({ diff }) => diff).join("")}[${summary}. Nothing is written yet. preview_id: ${id}]`,
-    details: { summary },
+    text: `${shown}[${summary}. Nothing is written yet. preview_id: ${id}]`,
+    details: { summary, preview_id: id },
   };
 }
 
