@@ -142,6 +142,23 @@ describe.skipIf(lacks("chromium"))("browser", () => {
     expect(results[3]).toEndWith('Did you mean searchbox "Find a page"?');
   });
 
+  test("input is as a user's, and wait_for takes no role or address for text", async () => {
+    const { url } = site({
+      "/": `<a href="/done">Go</a><p id="out"></p>
+        <button style="width:50px;height:50px;margin:40px;rotate:45deg"
+          onpointerdown="out.append(event.buttons, ' ', event.pressure); console.log(/a+/, [1])"
+          onkeydown="out.append(' ', event.code)">Turned</button>`,
+    });
+    const { results } = await allowed("browser").tools([
+      browser("open", { url, wait_for: "done", timeout_ms: 1 }),
+      browser("click", { name: "Turned" }),
+      browser("press", { keys: "! 2" }),
+    ]);
+    expect(results[0]).toStartWith('"done" did not appear');
+    expect(results[1]).toContain("console.log: /a+/ [1]");
+    expect(results[2]).toContain('"1 0.5 Digit1 Digit2"');
+  });
+
   test("a long page is sent once, and then only its changes", async () => {
     const rows = Array.from(
       { length: 1500 },

@@ -14,8 +14,8 @@ import { findChromium } from "./chromium.ts";
 import { find, hasTarget } from "./find.ts";
 import { click, fill, focus, press, privateField, scrollTo } from "./input.ts";
 import { focusIsPrivate, maskedScreenshot } from "./privacy.ts";
-import { outline, since } from "./snapshot.ts";
-import { readTree, type Tree, tidy } from "./tree.ts";
+import { hasText, outline, since } from "./snapshot.ts";
+import { readTree, type Tree } from "./tree.ts";
 
 const KEY = "browser";
 const TIMEOUT_MS = 30_000;
@@ -66,11 +66,7 @@ async function perform(args: BrowserArgs, agent: Agent, signal: AbortSignal): Pr
   await browser.settle();
 
   const look = (): Promise<Tree> => retry(ELEMENT_MS, async () => readTree(await browser.page()));
-  // In any case, since styles change it.
-  const sought = JSON.stringify(tidy(wanted ?? ""))
-    .slice(1, -1)
-    .toLowerCase();
-  const shows = (snapshot: string): boolean => snapshot.toLowerCase().includes(sought);
+  const shows = (snapshot: string): boolean => hasText(snapshot, wanted ?? "");
   let snapshot = action === "screenshot" && !wanted ? "" : outline((await look()).root);
   for (const deadline = Date.now() + patience; !shows(snapshot) && Date.now() < deadline; ) {
     await sleep(50);

@@ -6,6 +6,7 @@ import { sleep } from "../../../core/util/time.ts";
 import { type Channel, unlessRefused } from "./cdp.ts";
 import { Chromium, type LaunchOptions } from "./chromium.ts";
 import { PageLog } from "./log.ts";
+import { releaseNodes } from "./script.ts";
 
 const LOAD_MS = 10_000;
 const REQUESTS_MS = 2000;
@@ -91,7 +92,12 @@ export class Browser {
     do {
       while (busy() && !this.failure) await sleep(4);
       await this.page()
-        .then((page) => page.send("Runtime.evaluate", { expression: NEXT_FRAME, awaitPromise: true }))
+        .then((page) =>
+          Promise.all([
+            releaseNodes(page),
+            page.send("Runtime.evaluate", { expression: NEXT_FRAME, awaitPromise: true }),
+          ]),
+        )
         .catch(unlessRefused);
     } while (busy());
     for (const url of pending.values()) this.log.add(`No complete answer yet from ${url}`);

@@ -59,8 +59,9 @@ const PREPARE = `function (text) {
 
 /** Chromium on macOS leaves these shortcuts to a menu that a headless browser does not have. */
 const META_COMMANDS: Record<string, string> = { a: "selectAll", z: "undo", Z: "redo" };
+type Sign = [code: string, keyCode: number, characters: string];
 /** Where a US keyboard has its signs. Shortcuts often go by `code` or `keyCode`. */
-const SIGNS: [code: string, keyCode: number, characters: string][] = [
+const SIGNS: Sign[] = [
   ["Semicolon", 186, ";:"],
   ["Equal", 187, "=+"],
   ["Comma", 188, ",<"],
@@ -72,6 +73,7 @@ const SIGNS: [code: string, keyCode: number, characters: string][] = [
   ["Backslash", 220, "\\|"],
   ["BracketRight", 221, "]}"],
   ["Quote", 222, `'"`],
+  ...[...")!@#$%^&*("].map((sign, digit): Sign => [`Digit${digit}`, 48 + digit, `${digit}${sign}`]),
 ];
 const TYPED: Record<string, string> = { Enter: "\r", Space: " " };
 
@@ -79,10 +81,14 @@ const TYPED: Record<string, string> = { Enter: "\r", Space: " " };
 async function boxOf(page: Channel, node: number): Promise<Record<"left" | "top" | "right" | "bottom", number>> {
   const { objectId } = await callOn(page, node, REACH);
   const { quads } = await page.send("DOM.getContentQuads", { objectId });
-  const [quad] = quads.filter(([left, top, , , right, bottom]) => left !== right && top !== bottom);
-  if (!quad) throw new Refused("It is not visible.");
-  const [left = 0, top = 0, , , right = 0, bottom = 0] = quad;
-  return { left, top, right, bottom };
+  // A quad is the x and y of four corners, which a transform may have turned.
+  const boxes = quads.map((quad) => {
+    const [xs, ys] = [quad.filter((_, i) => i % 2 === 0), quad.filter((_, i) => i % 2)];
+    return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+  });
+  const box = boxes.find(({ left, top, right, bottom }) => left < right && top < bottom);
+  if (!box) throw new Refused("It is not visible.");
+  return box;
 }
 
 export async function click(page: Channel, node: number): Promise<void> {
@@ -93,10 +99,12 @@ export async function click(page: Channel, node: number): Promise<void> {
   const now = await boxOf(page, node);
   if ((at.x - now.left) * (at.x - now.right) > 0 || (at.y - now.top) * (at.y - now.bottom) > 0)
     throw new Refused("It moves away from the pointer.");
+  const button = { ...at, button: "left", clickCount: 1 } as const;
   // From here on nothing may be tried again. A refusal means that the click closed the page.
   await Promise.all([
-    page.send("Input.dispatchMouseEvent", { type: "mousePressed", ...at, button: "left", clickCount: 1 }),
-    page.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...at, button: "left", clickCount: 1 }),
+    // With no force, some libraries take the press for a screen reader's.
+    page.send("Input.dispatchMouseEvent", { type: "mousePressed", ...button, buttons: 1, force: 0.5 }),
+    page.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...button, buttons: 0 }),
   ]).catch(unlessRefused);
 }
 
@@ -119,7 +127,7 @@ export async function press(page: Channel, chord: Chord): Promise<void> {
   const named = NAMED_KEYS[key];
   const capital = key.toUpperCase();
   const [sign, signCode] = SIGNS.find(([, , characters]) => characters.includes(key)) ?? [];
-  const plain = /^[A-Z]$/.test(capital) ? `Key${capital}` : /^\d$/.test(key) ? `Digit${key}` : "";
+  const plain = /^[A-Z]$/.test(capital) ? `Key${capital}` : "";
   const code = named ? key : (sign ?? plain);
   const event = {
     key: key === "Space" ? " " : key,

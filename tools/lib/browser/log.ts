@@ -14,7 +14,8 @@ const AWAITED = ["Document", "Script", "Stylesheet", "Fetch", "XHR"];
 type Kind = keyof typeof ROOM;
 
 function describe({ value, preview, description, type, subtype }: Protocol.Runtime.RemoteObject): string {
-  if (!preview || subtype === "error") return description ?? (value === undefined ? type : String(value));
+  // The properties of an error, a date or an element say less than its description.
+  if (!preview || (subtype && subtype !== "array")) return description ?? (value === undefined ? type : String(value));
   const list = subtype === "array";
   const parts = preview.properties.map(({ name, value }) => (list ? value : `${name}: ${value}`));
   const inside = [...parts, ...(preview.overflow ? ["…"] : [])].join(", ");

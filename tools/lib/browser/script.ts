@@ -1,6 +1,11 @@
 import type { Protocol } from "devtools-protocol";
 import { type Channel, Refused } from "./cdp.ts";
 
+const objectGroup = "sui";
+
+/** Until this, the page cannot free the nodes that sui has touched. */
+export const releaseNodes = (page: Channel): Promise<void> => page.send("Runtime.releaseObjectGroup", { objectGroup });
+
 /** Calls a function in the page with `node` as its `this`. Arguments go as values, never as source. */
 export async function callOn(
   page: Channel,
@@ -8,7 +13,7 @@ export async function callOn(
   functionDeclaration: string,
   ...values: unknown[]
 ): Promise<Protocol.Runtime.RemoteObject> {
-  const { object } = await page.send("DOM.resolveNode", { backendNodeId: node, objectGroup: "sui" });
+  const { object } = await page.send("DOM.resolveNode", { backendNodeId: node, objectGroup });
   const { result, exceptionDetails } = await page.send("Runtime.callFunctionOn", {
     objectId: object.objectId,
     functionDeclaration,

@@ -96,6 +96,12 @@ export function outline(root: Item): string {
   return out.join("\n");
 }
 
+/** Whether the page itself says `text`, and not a role or a link's address. In any case, since styles change it. */
+export function hasText(snapshot: string, text: string): boolean {
+  const sought = quote(text).slice(1, -1).toLowerCase();
+  return !sought || snapshot.matchAll(/"(?:[^"\\\n]|\\.)*"/g).some(([said]) => said.toLowerCase().includes(sought));
+}
+
 /** What the model needs of a snapshot if it has seen `earlier`. On a long page, a change could fall in the part that is cut. */
 export function since(earlier: string | undefined, snapshot: string): string {
   if (snapshot === earlier) return "The snapshot has not changed.";

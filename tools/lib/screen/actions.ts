@@ -44,12 +44,13 @@ async function operate(desktop: Desktop, size: Size, args: ScreenArgs): Promise<
     const chords = args.keys === undefined ? [] : parseKeys(args.keys);
     if (text) await desktop.type(text);
     for (const chord of chords) await desktop.press(chord);
+  } else if (args.keys) {
+    throw new SuiError("The mouse cannot be used with keys held.");
   } else if (action === "scroll") {
     if (!down && !right) throw new SuiError("The action scroll needs down or right. Below 0 is up or left.");
     await point();
     await desktop.scroll(down, right);
   } else {
-    if (args.keys) throw new SuiError("A click cannot hold keys.");
     await point();
     await desktop.click(action === "right_click" ? "right" : "left", action === "double_click" ? 2 : 1);
   }
