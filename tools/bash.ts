@@ -75,14 +75,18 @@ registerTool({
         : ended === "stopped"
           ? [`[Interrupted, and its processes were ended; outcome unknown. ${signal.reason?.message ?? ""}]`]
           : [`[exit ${exit}]`, ...(exit === 0 && !hidesFailure ? [] : hints(output, context))];
-    const shown =
+    const compacted =
       form === "raw" || exit === null || output.length < SHORT_OUTPUT
-        ? output
+        ? undefined
         : (await import("./lib/compact/compact.ts")).compactOutput(agent, command, output, exit);
     return {
-      text: [shown.replace(/\n$/, ""), ...notes].filter(Boolean).join("\n"),
+      text: [(compacted?.text ?? output).replace(/\n$/, ""), ...notes].filter(Boolean).join("\n"),
       status: ended === "stopped" ? "stopped" : exit === 0 ? "ok" : "error",
-      details: { command: { text: command, exit, sandboxed: permit.sandboxed }, summary: ended ?? `exit ${exit}` },
+      details: {
+        command: { text: command, exit, sandboxed: permit.sandboxed },
+        summary: ended ?? `exit ${exit}`,
+        ...compacted?.details,
+      },
     };
   },
 });

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { compact } from "../../tools/lib/compact/compact.ts";
 import { Box } from "../lib/box.ts";
 import { bash, call } from "../lib/model.ts";
+import { detailsOf } from "./lib.ts";
 
 const captured = (name) => readFileSync(`${import.meta.dir}/../fixtures/output/${name}.txt`, "utf8");
 
@@ -108,6 +109,16 @@ test("a real run shrinks to a tenth, and the original can be read or asked for",
   expect(short).toMatch(/ 200 pass\n 0 fail\n.*\[Left out: 202 lines.*\[exit 0\]$/s);
   expect(short.length).toBeLessThan(raw.length / 10);
   for (const whole of [recovered, raw]) expect(whole.match(/^\(pass\)/gm)).toHaveLength(200);
+  const [compacted, page, plain] = detailsOf(box);
+  expect(compacted).toMatchObject({
+    output_compacted: true,
+    collapsed_lines: { passed: 200, progress: 2 },
+    original_bytes: recovered.lastIndexOf("\n["),
+    rendered_bytes: short.lastIndexOf("\n[exit"),
+    raw_output_id: /out-\w+/.exec(short)[0],
+  });
+  expect(page).toMatchObject({ offset: 0, more: false });
+  expect(plain.output_compacted).toBeUndefined();
 });
 
 test("git diff --stat loses only its graphs", async () => {
@@ -117,6 +128,23 @@ test("git diff --stat loses only its graphs", async () => {
   box.write("logo", "\0\0");
   const commands = ["git diff --stat", "git diff --stat -p", "git diff --numstat"];
   const { results } = await box.tools(commands.map((command) => ["bash", { command }]));
-  expect(results[0]).toStartWith(`${box.sh(commands[0]).replace(/(?<=\d) \++-*$/gm, "")}[Left out: the +/- graphs.`);
+  expect(results[0]).toStartWith(`${box.sh(commands[0]).replace(/(?<=\d) \++-*$/gm, "")}[Left out: the +/- graphs;`);
+  expect(detailsOf(box)[0]).toMatchObject({ stat_graphs_removed: 10, per_file_counts: "total_changes_only" });
   for (const i of [1, 2]) expect(results[i]).toBe(`${box.sh(commands[i])}[exit 0]`);
+});
+
+test("a page of kept output, or of a job's, stays within max_bytes", async () => {
+  const box = new Box();
+  const page = (id, more = {}) => call("read_tool_output", { id, max_bytes: 1024, ...more });
+  box.model.reply(
+    bash("until [ -e go ]; do sleep 0.01; done; seq 2000", { background: true }),
+    ({ results }) => {
+      box.write("go", "");
+      return page(/job-\w+/.exec(results[0])[0], { wait_ms: 20_000 });
+    },
+    ({ results }) => page(/out-\w+/.exec(results[1])[0]),
+  );
+  await box.sui(["--yolo", "Run it."]);
+  for (const text of box.model.last.results) expect(text.length).toBeLessThanOrEqual(1024);
+  expect(detailsOf(box)[2]).toMatchObject({ more: true, next_offset: box.model.last.results[2].lastIndexOf("\n[") });
 });

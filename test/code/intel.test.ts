@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Box, lacks } from "../lib/box.ts";
+import { detailsOf } from "./lib.ts";
 
 const MODULES = resolve(import.meta.dir, "../../node_modules");
 /** Debian's. Ours is version 7, which typescript-language-server cannot drive. */
@@ -21,6 +22,8 @@ const typescript = (from) => ({
   lib: ["lib.ts", "/** Adds one. */\nexport function bump(n: number): number {\n  return n + 1;\n}\n"],
   user: ["user.ts", 'import { bump } from "./lib";\nexport const text = ["😀", bump(1)];\n'],
   other: ["other.ts", 'import { bump } from "./lib";\nbump(2);\n'],
+  stray: [".old/lost.ts", "export function lost() {}\n"],
+  facts: { analysis_complete: true },
   signature: ["n: number", "n: number, m: number"],
 });
 
@@ -33,6 +36,7 @@ const PROJECTS = {
     lib: ["lib.py", '\ndef bump(n: int) -> int:\n    """Adds one."""\n    return n + 1\n'],
     user: ["user.py", 'from lib import bump\ntext = ["😀", bump(1)]\n'],
     other: ["other.py", "from lib import bump\nbump(2)\n"],
+    facts: { file_in_project: "unknown" },
     signature: ["n: int", "n: int, m: int"],
   },
   gopls: {
@@ -54,6 +58,8 @@ const PROJECTS = {
     lib: ["src/math.rs", "/// Adds one.\npub fn bump(n: i32) -> i32 {\n    n + 1\n}\n"],
     user: ["src/user.rs", 'use crate::math::bump;\npub fn text() -> (&\'static str, i32) { ("😀", bump(1)) }\n'],
     other: ["src/other.rs", "use crate::math::bump;\npub fn other() { bump(2); }\n"],
+    stray: ["src/lost.rs", "fn lost() {}\n"],
+    facts: { project_mode: "cargo" },
     signature: ["n: i32", "n: i32, m: i32"],
   },
 };
@@ -66,6 +72,7 @@ describe.each(Object.entries(PROJECTS))("%s", (_name, { skip, setUp = "", manife
       files: { [lib]: sources.lib[1], [user]: `\ufeff${sources.user[1].replaceAll("\n", "\r\n")}` },
     });
     for (const [name, text] of Object.entries(manifest)) box.write(`apps/é x/${name}`, text);
+    if (sources.stray) box.write(`apps/é x/${sources.stray[0]}`, sources.stray[1]);
     box.write("other.txt", sources.other[1]);
     box.sh(`cd apps/*; ${setUp}`);
     const column = [...sources.user[1].split("\n")[1].split("bump")[0]].length + 1;
@@ -81,6 +88,7 @@ describe.each(Object.entries(PROJECTS))("%s", (_name, { skip, setUp = "", manife
         ["edit_file", { path: lib, old_str: signature[0], new_str: signature[1] }],
         ["edit_file", { path: user, old_str: "😀", new_str: "😀😀" }],
         intel("diagnostics", user),
+        ...(sources.stray ? [intel("references", `apps/é x/${sources.stray[0]}`, { line: 1, symbol: "lost" })] : []),
       ],
       ["--yolo"],
       { env: { PATH } },
@@ -95,11 +103,22 @@ describe.each(Object.entries(PROJECTS))("%s", (_name, { skip, setUp = "", manife
     expect(harmless).toBe(`Edited ${user} (+1 -1).`);
     expect(broken).toMatch(new RegExp(`^${user}:2:\\d+ error: .*\n\\[1 diagnostic;`));
     expect(box.has("apps/é x/built")).toBe(false);
+    const [facts] = detailsOf(box);
+    expect(facts).toMatchObject({
+      project_mode: "project",
+      file_in_project: true,
+      results_omitted: 0,
+      ...sources.facts,
+    });
+    expect(facts.analysis_complete).toBe(facts.analysis_health === "ok" && facts.file_in_project === true);
+    if (!sources.stray) return;
+    expect(results.at(-1)).toContain("Partial: no module or config links this file into its project");
+    expect(detailsOf(box).at(-1)).toMatchObject({ file_in_project: false, analysis_complete: false });
   });
 });
 
 test.skipIf(PROJECTS["rust-analyzer"].skip)("no server runs with a rust-analyzer.toml, ignored or not", async () => {
-  const box = new Box({ files: { ...PROJECTS["rust-analyzer"].manifest, ".gitignore": "/rust-analyzer.toml\n" } });
+  const box = new Box({ files: { ...PROJECTS["rust-analyzer"].manifest, ".gitignore": "rust-analyzer.toml\n" } });
   box.write("rust-analyzer.toml", "cargo.buildScripts.enable = true\n");
   const ask = ["code_intel", { action: "diagnostics", path: "src/lib.rs" }];
   const move = ["bash", { command: "mv rust-analyzer.toml src" }];
@@ -107,6 +126,15 @@ test.skipIf(PROJECTS["rust-analyzer"].skip)("no server runs with a rust-analyzer
   expect(results[0]).toContain("refused, since rust-analyzer.toml can make it run");
   expect(results[2]).toContain("refused, since src/rust-analyzer.toml can make it run");
   expect(box.has("built")).toBe(false);
+});
+
+test.skipIf(PROJECTS["rust-analyzer"].skip)("a Rust file outside any project is analysed by itself", async () => {
+  const config = '[language_servers.rust]\noptions.cargo = { sysroot = "none", buildScripts.enable = false }';
+  const box = new Box({ config, files: { "a.rs": "fn f() {}\nfn main() { f() }\n" } });
+  const ask = ["code_intel", { action: "references", path: "a.rs", line: 1, symbol: "f" }];
+  const { results } = await box.tools([ask], ["--yolo"], { env: { PATH } });
+  expect(results[0]).toContain("[2 references. Partial: no Cargo.toml is above this file");
+  expect(detailsOf(box)[0]).toMatchObject({ project_mode: "detached", analysis_complete: false });
 });
 
 test.skipIf(lacks("bwrap"))("a server repeats no value from a denied file", async () => {

@@ -5,6 +5,7 @@ import { eachMatch, regexPattern } from "../../tools/lib/code/matcher.ts";
 import { sift } from "../../tools/lib/code/sift.ts";
 import { BINARY, Box, isRunning, KEY, until } from "../lib/box.ts";
 import { call } from "../lib/model.ts";
+import { detailsOf } from "./lib.ts";
 
 const CART = `import { round } from "./money";
 
@@ -290,6 +291,46 @@ test("bad files give a bounded result that says what was left out", async () => 
   expect(found).toEndWith("1 binary; 1 link.]");
   expect(read).toMatch(/\n2\tfunc needle\(\) \{\n\[lines 3-\d+ omitted\].*\n2500\t.*\[lines \d+-5003 omitted\]$/s);
   for (const text of [found, read]) expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1024);
+});
+
+test("the details count what was read, skipped and left out", async () => {
+  const files = {
+    "a.py": `def needle():\n${"    step()\n".repeat(500)}`,
+    "b.py": "def needle(): pass\ndef (((\n",
+    "c.md": "needle",
+    "d.js": "\0",
+  };
+  const box = new Box({ files });
+  const read = code("read", undefined, { path: "a.py", line: 1, max_bytes: 1024 });
+  const [, , first] = await ask(
+    box,
+    inventory("symbols", "needle", { limit: 1 }),
+    code("search", "needle", { limit: 1 }),
+    read,
+  );
+  const [symbols, search, region] = detailsOf(box);
+  expect(symbols).toMatchObject({
+    bytes_read: 2 * (files["a.py"].length + files["b.py"].length) + 1,
+    skipped_files: 1,
+    syntax_errors: 1,
+    unsupported_files: 1,
+    truncated: true,
+    scan_complete: true,
+    parse_cache_misses: 2,
+  });
+  expect(search).toMatchObject({ omitted: 2, omitted_source_lines: 0 });
+  expect(region).toMatchObject({
+    omitted_source_lines: 501 - first.match(/^\d+\t/gm).length,
+    source_hashes: { "a.py": Bun.SHA256.hash(files["a.py"], "hex") },
+  });
+});
+
+test("a page has 200 rows at most, and a long name or line is no reason to miss a symbol", async () => {
+  const name = "n".repeat(400);
+  const box = new Box({ files: { "a.js": `${"function f(){}".repeat(2000)}function ${name}(){}` } });
+  const [page, long] = await ask(box, inventory("symbols", "f", { limit: 1000 }), inventory("symbols", "nnn"));
+  expect(page).toEndWith("[200 of 2000 symbols. Go on with offset 200.]");
+  expect(long).toBe(`a.js\n1-1 function ${name}\n[1 symbol.]`);
 });
 
 test("a folder that cannot be read is named", async () => {

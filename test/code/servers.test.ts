@@ -2,6 +2,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { Box, isRunning, lacks, until } from "../lib/box.ts";
+import { call } from "../lib/model.ts";
+import { detailsOf } from "./lib.ts";
 
 const SERVER = readFileSync(`${import.meta.dir}/../fixtures/language-server.mjs`);
 const DEFINITION = ["code_intel", { action: "definition", path: "a.toy", line: 1, symbol: "first" }];
@@ -38,6 +40,37 @@ test("a server is told its settings, its folders and of saves", async () => {
   ]);
   expect(results[1]).toEndWith("New errors:\na.toy:1:1 error: ugly");
   expect(box.read("folders")).toBe("project");
+});
+
+test("an answer says whether the server is at work or in trouble, and what it cannot do", async () => {
+  const box = project(toy("indexing"));
+  const { results } = await box.tools([
+    DEFINITION,
+    ["write_file", { path: "toy.lock", content: "" }],
+    DEFINITION,
+    DEFINITION,
+    ["code_intel", { action: "references", path: "a.toy", line: 1, symbol: "first" }],
+  ]);
+  expect(results[0]).toEndWith("Partial: the server is still loading, so ask again.]");
+  expect(results[3]).toEndWith("Partial: the project did not load fully: bad lock file.]");
+  expect(results[4]).toBe('The toy language server has no "references".');
+  const partial = { file_in_project: "unknown", analysis_complete: false, results_omitted: 1 };
+  expect(detailsOf(box)[0]).toMatchObject({ ...partial, analysis_health: "loading" });
+  expect(detailsOf(box)[3]).toMatchObject({ ...partial, analysis_health: "error" });
+});
+
+test("an answer has 200 rows at most, and the rest can be read", async () => {
+  const box = project(toy(), { "a.toy": "bad\n".repeat(300) });
+  box.model.reply(call("code_intel", { action: "diagnostics", path: "a.toy", limit: 250 }), ({ results }) =>
+    call("read_tool_output", { id: /out-\w+/.exec(results[0])[0] }),
+  );
+  await box.sui(["--yolo", "Do it."]);
+  const [first, rest] = box.model.last.results;
+  expect(first).toMatch(
+    /\na.toy:200:1 error: bad\n\[300 diagnostics.* The first 200 are shown; .* has the next 50\.\]$/,
+  );
+  expect(rest).toStartWith("a.toy:201:1 ");
+  expect(detailsOf(box)[0].results_omitted).toBe(100);
 });
 
 test("an answer quotes no file that may not be read", async () => {

@@ -5,7 +5,7 @@ import { byteLength, head, plural } from "../../../core/util/text.ts";
 import type { ContextArgs } from "../../code_context.ts";
 import { globMatcher } from "./glob.ts";
 import { grep } from "./grep.ts";
-import { render } from "./layout.ts";
+import { factsOf, render } from "./layout.ts";
 import { literalPattern, regexPattern } from "./matcher.ts";
 import { IGNORED_HINT, Scan } from "./scan.ts";
 import { search } from "./search.ts";
@@ -38,8 +38,9 @@ async function read(scan: Scan, path: string, line: number, maxBytes: number): P
   if (region.problem) scan.note(region.problem, path);
   const plain = region.definition ? "" : "No definition holds this line, so these are the lines around it.";
   const footer = plain || region.problem ? `\n${scan.footer(plain).replace("[ ", "[")}` : "";
+  const excerpt = render(region, maxBytes - byteLength(footer));
   return {
-    text: render(region, maxBytes - byteLength(footer)) + footer,
-    details: { read: [path], summary: `lines ${region.start}-${region.end}` },
+    text: excerpt.text + footer,
+    details: { summary: `lines ${region.start}-${region.end}`, ...factsOf([excerpt]) },
   };
 }

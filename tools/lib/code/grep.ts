@@ -35,6 +35,6 @@ export async function grep(scan: Scan, pattern: Pattern, request: ContextArgs, m
   const habit = !total && request.action === "regex" && OTHER_DIALECT.test(request.query ?? "") ? DIALECT_HINT : "";
   return {
     text: [...rows, scan.footer(`${summary} of ${scan.total}.${more}${habit}${total ? "" : IGNORED_HINT}`)].join("\n"),
-    details: { summary },
+    details: { summary, truncated: shown < total, omitted: hits.length - files },
   };
 }

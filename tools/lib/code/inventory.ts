@@ -16,17 +16,22 @@ interface Query {
   offset?: number;
 }
 
+const MAX_ROWS = 200;
 const ROW_BYTES = 22_000;
+const NAME_BYTES = 16_000;
 const FOLDERS = 30;
 
+const limitOf = ({ limit = 50 }: Query): number => Math.min(limit, MAX_ROWS);
+
 /** The rows of one page, and how to get the next. */
-function pageOf<Row>(rows: Row[], { limit = 50, offset = 0 }: Query, size: (row: Row) => number): [Row[], string] {
+function pageOf<Row>(rows: Row[], args: Query, size: (row: Row) => number): [Row[], string] {
+  const { offset = 0 } = args;
   let room = ROW_BYTES;
   const fits = (row: Row): boolean => {
     room -= size(row);
     return room >= 0;
   };
-  const page = rows.slice(offset, offset + limit).filter(fits);
+  const page = rows.slice(offset, offset + limitOf(args)).filter(fits);
   const end = offset + page.length;
   return [page, end < rows.length ? ` Go on with offset ${end}.` : ""];
 }
@@ -56,7 +61,7 @@ export function files(args: Query, context: ToolContext): Promise<ToolResult> {
     const summary = plural(all.length, "file");
     const whole = `${summary}.${all.length ? "" : IGNORED_HINT}`;
     const footer = scan.footer(more ? `${page.length} of ${summary}.${more}${byFolder(all)}` : whole);
-    return { text: [...page.map(showPath), footer].join("\n"), details: { summary } };
+    return { text: [...page.map(showPath), footer].join("\n"), details: { summary, truncated: more !== "" } };
   });
 }
 
@@ -68,10 +73,11 @@ interface Row {
 }
 
 const rowOf = ({ start, end, kind, name, owner }: Definition): string =>
-  `${start}-${end} ${kind} ${owner ? `${owner}.` : ""}${oneLine(name, 300)}`;
+  `${start}-${end} ${kind} ${oneLine(owner ? `${owner}.${name}` : name, NAME_BYTES)}`;
 
 export function symbols(args: Query, context: ToolContext): Promise<ToolResult> {
-  const { path, limit = 50, offset = 0 } = args;
+  const { path, offset = 0 } = args;
+  const limit = limitOf(args);
   // Any part of a name matches as it is, so stars around it add nothing.
   const query = args.query?.trim().replace(/^\.?\*+|(?<!operator)\.?\*+$/g, "") ?? "";
   if (/\w(?:\.?\*|\|)\w/.test(query))
@@ -130,7 +136,8 @@ export function symbols(args: Query, context: ToolContext): Promise<ToolResult> 
     const summary = `${queue.length ? "at least " : ""}${plural(rows.length, "symbol")}`;
     const rest = queue.length ? ` ${plural(queue.length, "more file")} may have some.` : "";
     const footer = scan.footer(`${more ? `${page.length} of ` : ""}${summary}.${rest}${more}`);
-    return { text: [...lines, footer].join("\n"), details: { summary } };
+    const details = { summary, truncated: Boolean(more || rest), unsupported_files: scan.count("unsupported") };
+    return { text: [...lines, footer].join("\n"), details };
   });
 }
 

@@ -1,5 +1,6 @@
 /** Fits numbered lines into a result's bytes. */
-import { byteLength } from "../../../core/util/text.ts";
+import type { Details } from "../../../core/messages.ts";
+import { byteLength, oneLine, sum } from "../../../core/util/text.ts";
 import { type Scan, showPath } from "./scan.ts";
 import type { Line, Region } from "./source.ts";
 
@@ -21,11 +22,26 @@ export function fitting(lines: Line[], bytes: number): Line[] {
     });
 }
 
+export interface Excerpt {
+  region: Region;
+  text: string;
+  /** Lines of the region that had no room. */
+  omitted: number;
+}
+
+export function factsOf(excerpts: Excerpt[]): Details {
+  return {
+    read: excerpts.map(({ region }) => region.path),
+    source_hashes: Object.fromEntries(excerpts.map(({ region }) => [region.path, region.hash])),
+    omitted_source_lines: sum(excerpts.map(({ omitted }) => omitted)),
+  };
+}
+
 /** A region within `maxBytes`. What has no room is marked where it would be. */
-export function render(region: Region, maxBytes: number, why = ""): string {
+export function render(region: Region, maxBytes: number, why = ""): Excerpt {
   const { path, start, end, definition, hash } = region;
-  const what = definition && ` ${definition.kind} ${definition.owner ? `${definition.owner}.` : ""}${definition.name}`;
-  const header = `${showPath(path)}:${start}-${end}${what ?? ""} (${why}sha256 ${hash})`;
+  const what = definition && `${definition.kind} ${definition.owner ? `${definition.owner}.` : ""}${definition.name}`;
+  const header = `${showPath(path)}:${start}-${end}${what ? ` ${oneLine(what, 300)}` : ""} (${why}sha256 ${hash.slice(0, 12)})`;
   const gap = (from: number, to: number): string[] => {
     const [first, last] = [Math.max(from, start), Math.min(to, end)];
     return first <= last ? [`[lines ${first}-${last} omitted]`] : [];
@@ -40,5 +56,6 @@ export function render(region: Region, maxBytes: number, why = ""): string {
   };
   const kept = fitting(region.lines, maxBytes - byteLength(header));
   while (kept.length && byteLength(layOut(kept)) > maxBytes) kept.pop();
-  return layOut(kept);
+  const shown = kept.filter(({ number }) => start <= number && number <= end).length;
+  return { region, text: layOut(kept), omitted: end - start + 1 - shown };
 }

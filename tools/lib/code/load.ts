@@ -2,6 +2,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { codeOf } from "../../../core/errors.ts";
 import { decodeText, MAX_FILE_BYTES } from "../../../core/workspace/text.ts";
+import { tally } from "./tally.ts";
 
 export type Unread = "binary" | "huge" | "unreadable";
 
@@ -28,9 +29,10 @@ export function fold(bytes: Buffer): Buffer {
 /** A file's text as UTF-8, in a buffer that the next call reuses. */
 export function load(path: string): Buffer | Unread | undefined {
   let fd: number | undefined;
+  let size = 0;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    let size = readSync(fd, shared.read, 0, FIRST_READ_BYTES, null);
+    size = readSync(fd, shared.read, 0, FIRST_READ_BYTES, null);
     const wide = shared.read.subarray(0, Math.min(size, 8192)).includes(0);
     if (wide && ![0xfffe, 0xfeff].includes(shared.read.readUInt16BE(0))) return "binary";
     const whole = size < FIRST_READ_BYTES ? size : fstatSync(fd).size;
@@ -45,6 +47,7 @@ export function load(path: string): Buffer | Unread | undefined {
     // A file may be gone since the walk. One whose name is not UTF-8 only seems to be.
     return codeOf(error) === "ENOENT" && !path.includes("\ufffd") ? undefined : "unreadable";
   } finally {
+    tally.bytes_read += size;
     if (fd !== undefined) closeSync(fd);
   }
 }

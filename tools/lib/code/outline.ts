@@ -1,7 +1,9 @@
 /** The definitions in one source file, by syntax alone. */
 import type { Node, Parser } from "web-tree-sitter";
+import { sum } from "../../../core/util/text.ts";
 import { parserFor } from "../../../core/util/tree-sitter.ts";
 import { type Language, languageOf } from "./languages.ts";
+import { tally } from "./tally.ts";
 
 export interface Definition {
   name: string;
@@ -25,9 +27,11 @@ export interface Outline {
 
 const MAX_CHARS = 2 << 20;
 const MAX_PARSE_MS = 5000;
-const MINIFIED_LINE_CHARS = 1000;
+/** Past this size, a file of such long lines is not worth the time. */
+const MINIFIED = { chars: 512 << 10, lineChars: 1000 };
 const MAX_MACRO_DEPTH = 3;
-const CACHED_OUTLINES = 128;
+/** A definition takes about 100 bytes. */
+const CACHED = { outlines: 128, definitions: 20_000 };
 const DECORATORS = new Set(["decorator", "attribute_item"]);
 const NAME_FIELDS = ["name", "declarator", "key", "left", "property"];
 
@@ -38,15 +42,28 @@ const cache = new Map<string, Outline>();
 export async function outline(path: string, text: string): Promise<Outline | undefined> {
   const language = languageOf(path, text);
   if (!language) return undefined;
+  const found = await outlineIn(language, text);
+  if (found.problem) tally[found.problem === "syntax" ? "syntax_errors" : "unparsed_files"]++;
+  return found;
+}
+
+async function outlineIn(language: Language, text: string): Promise<Outline> {
   if (text.length > MAX_CHARS) return { definitions: [], problem: "unparsed" };
-  const minified = text.length > 20_000 && text.length / text.split("\n").length > MINIFIED_LINE_CHARS;
+  const minified = text.length > MINIFIED.chars && text.length / text.split("\n").length > MINIFIED.lineChars;
   if (minified) return { definitions: [], problem: "minified" };
   const { grammar } = language;
   const key = `${grammar} ${Bun.hash(text)}`;
+  const cached = cache.get(key);
+  tally[cached ? "parse_cache_hits" : "parse_cache_misses"]++;
+  if (cached) return cached;
   if (!parsers.has(grammar)) parsers.set(grammar, parserFor(grammar));
-  const found = cache.get(key) ?? parse(await (parsers.get(grammar) as Promise<Parser>), language, text);
+  const found = parse(await (parsers.get(grammar) as Promise<Parser>), language, text);
   if (found.problem !== "unparsed") cache.set(key, found);
-  if (cache.size > CACHED_OUTLINES) cache.delete(cache.keys().next().value as string);
+  const held = (): number => sum([...cache.values()].map(({ definitions }) => definitions.length));
+  for (const oldest of cache.keys()) {
+    if (cache.size <= CACHED.outlines && held() <= CACHED.definitions) break;
+    cache.delete(oldest);
+  }
   return found;
 }
 
@@ -93,7 +110,7 @@ function define(language: Language, node: Node, firstLine: number, holder?: Defi
   const text = name.type === "string" ? name.text.slice(1, -1) : name.text;
   // Patterns and tuples are not names.
   const odd = name.type === "computed_property_name" || text.startsWith("operator");
-  if (!(odd ? /^.{1,300}$/ : /^[^\s,()[\]{}]{1,300}$/).test(text)) return undefined;
+  if (!(odd ? /^.{1,300}$/ : /^[^\s,()[\]{}]+$/).test(text)) return undefined;
   const { row, column } = node.endPosition;
   let first = node;
   while (DECORATORS.has(first.previousNamedSibling?.type ?? "")) first = first.previousNamedSibling as Node;

@@ -2,6 +2,7 @@
 import { SuiError } from "../../../core/errors.ts";
 import { spawn } from "../../../core/process/runner.ts";
 import { duration } from "../../../core/util/time.ts";
+import type { Tally } from "../facts.ts";
 import type { Scope } from "./source.ts";
 import type { Answer, Jobs, Order } from "./worker.ts";
 
@@ -15,6 +16,7 @@ type Arguments<Name extends keyof Jobs> = Parameters<Jobs[Name]> extends [Scope,
 
 interface Task {
   order: Order;
+  tally: Tally;
   resolve(value: never): void;
   reject(error: unknown): void;
 }
@@ -74,6 +76,7 @@ class Worker {
     const { task } = this;
     if (!task) return;
     this.task = undefined;
+    for (const [name, count] of Object.entries(answer.tally)) task.tally[name as keyof Tally] += count;
     if ("error" in answer) task.reject(new SuiError(answer.error));
     else task.resolve(answer.value as never);
     this.onFree(true);
@@ -87,6 +90,7 @@ export class Pool {
   /** When `signal` aborts, the busy workers are ended and every job is rejected. */
   constructor(
     private readonly scope: Scope,
+    private readonly tally: Tally,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener("abort", () => {
@@ -98,7 +102,7 @@ export class Pool {
   run<Name extends keyof Jobs>(name: Name, ...args: Arguments<Name>): Promise<Awaited<ReturnType<Jobs[Name]>>> {
     return new Promise((resolve, reject) => {
       this.signal.throwIfAborted();
-      this.waiting.push({ order: { scope: this.scope, name, args }, resolve, reject });
+      this.waiting.push({ order: { scope: this.scope, name, args }, tally: this.tally, resolve, reject });
       this.feed();
     });
   }

@@ -1,13 +1,15 @@
 /** One call of `inventory` or `code_context`: its files, its workers, its time limit, and what it had to leave out. */
 import type { ToolContext, ToolResult } from "../../../core/agent/tool.ts";
 import { SuiError } from "../../../core/errors.ts";
-import { oneLine } from "../../../core/util/text.ts";
+import { oneLine, sum } from "../../../core/util/text.ts";
 import { duration } from "../../../core/util/time.ts";
 import { type WalkSkip, walk } from "../../../core/workspace/walk.ts";
+import type { ScanFacts } from "../facts.ts";
 import { mustExist } from "../missing.ts";
 import type { Outline } from "./outline.ts";
 import { Pool, TooSlow } from "./pool.ts";
 import type { FileSkip, Hit, Sifted, SiftJob } from "./sift.ts";
+import { emptyTally } from "./tally.ts";
 
 type Gap = WalkSkip | FileSkip | NonNullable<Outline["problem"]> | "denied" | "unsupported";
 
@@ -31,11 +33,15 @@ const GAPS: Record<Gap, [label: string, named: boolean]> = {
   credential: ["credential file(s)", false],
   denied: ["denied by a rule", false],
 };
+/** These could hold a match. The others are left out by rule. */
+const MISSED: Gap[] = ["slow", "unreadable", "huge"];
+const SKIPPED: Gap[] = [...MISSED, "generated", "binary", "link", "credential", "denied"];
 
 export class Scan {
   readonly pool: Pool;
   /** Files that the walk has given so far. */
   total = 0;
+  private readonly tally = emptyTally();
   private readonly gaps = new Map<Gap, string[]>();
   /** Ends the first pass. What it has found by then is still shown. */
   private readonly cut = new AbortController();
@@ -62,7 +68,8 @@ export class Scan {
     const late = new SuiError(`The scan did not finish in ${duration(2 * SCAN_MS)}. Narrow path or query.`);
     const timers = [setTimeout(() => scan.cutShort(), SCAN_MS), setTimeout(() => end.abort(late), 2 * SCAN_MS)];
     try {
-      return await work(scan);
+      const { text, details } = await work(scan);
+      return { text, details: { ...details, ...scan.facts() } };
     } catch (error) {
       if (!context.signal.aborted) throw error;
       return { status: "stopped", text: "The scan was stopped. It changed nothing." };
@@ -135,6 +142,10 @@ export class Scan {
     return this.cut.signal.aborted;
   }
 
+  count(...kinds: Gap[]): number {
+    return sum(kinds.map((why) => this.gaps.get(why)?.length ?? 0));
+  }
+
   note(why: Gap, path: string): void {
     const paths = this.gaps.get(why);
     if (paths) paths.push(path);
@@ -154,6 +165,11 @@ export class Scan {
     return `[${this.isCut || this.gaps.has("slow") ? "Partial: " : ""}${summary}${gaps.length ? ` Not covered: ${gaps.join("; ")}.` : ""}]`;
   }
 
+  private facts(): ScanFacts {
+    const complete = !this.isCut && !this.count(...MISSED, "rules");
+    return { ...this.tally, skipped_files: this.count(...SKIPPED), scan_complete: complete };
+  }
+
   private cutShort(): void {
     this.timedOut = !this.isCut;
     this.cut.abort();
@@ -161,7 +177,7 @@ export class Scan {
 
   private poolUntil(signal: AbortSignal): Pool {
     const { workspace, run } = this.context.agent;
-    return new Pool({ root: workspace.root, secrets: run.secrets }, signal);
+    return new Pool({ root: workspace.root, secrets: run.secrets }, this.tally, signal);
   }
 }
 

@@ -2,7 +2,7 @@
 import type { ToolResult } from "../../../core/agent/tool.ts";
 import { byteLength, oneLine, plural, sum } from "../../../core/util/text.ts";
 import type { ContextArgs } from "../../code_context.ts";
-import { render, roomIn } from "./layout.ts";
+import { type Excerpt, factsOf, render, roomIn } from "./layout.ts";
 import { literalPattern, matches } from "./matcher.ts";
 import { WORKERS } from "./pool.ts";
 import { isSideline, type Scan } from "./scan.ts";
@@ -73,18 +73,18 @@ export async function search(scan: Scan, query: string, request: ContextArgs, ma
   const chosen = best.sort(byScore).slice(0, limit);
   for (const { region } of chosen) if (region.problem) scan.note(region.problem, region.path);
   let room = roomIn(scan, maxBytes);
-  const parts: string[] = [];
+  const parts: Excerpt[] = [];
   for (const [i, { region, why }] of chosen.entries()) {
     if (i && room < LEAST_REGION_BYTES) break;
     // The best result may take a double share, and what one leaves goes to the rest.
     const share = Math.max(LEAST_REGION_BYTES, ((i ? 1 : 2) * room) / (chosen.length - i + (i ? 0 : 1)));
-    const text = render(region, share - 2, why);
-    parts.push(text);
-    room -= byteLength(text) + 2;
+    const excerpt = render(region, share - 2, why);
+    parts.push(excerpt);
+    room -= byteLength(excerpt.text) + 2;
   }
   const summary = `${parts.length} of ${plural(hits.length, "matching file")}`;
   return {
-    text: [...parts, scan.footer(`${summary}, of ${scan.total} searched.`)].join("\n\n"),
-    details: { read: chosen.slice(0, parts.length).map(({ region }) => region.path), summary },
+    text: [...parts.map(({ text }) => text), scan.footer(`${summary}, of ${scan.total} searched.`)].join("\n\n"),
+    details: { summary, ...factsOf(parts), omitted: hits.length - parts.length },
   };
 }

@@ -3,11 +3,12 @@ import { resolve } from "node:path";
 import type { Secrets } from "../../../core/secrets.ts";
 import { sha256 } from "../../../core/util/hash.ts";
 import { countLines, lineEnd, lineStart, skipLines } from "../../../core/workspace/lines.ts";
-import { readText } from "../../../core/workspace/text.ts";
+import { decodeText, readBytes, type TextFile } from "../../../core/workspace/text.ts";
 import { maskedAhead } from "../change.ts";
 import { languageOf } from "./languages.ts";
 import { eachMatch, matches, type Pattern } from "./matcher.ts";
 import { type Definition, type Outline, outline } from "./outline.ts";
+import { tally } from "./tally.ts";
 import { nameScore, type Terms } from "./terms.ts";
 
 export interface Scope {
@@ -52,14 +53,20 @@ function shorten(line: string, column = 0): string {
   return `${part} [from column ${from + 1} of ${line.length}; read_file with column shows more]`;
 }
 
+function read(root: string, path: string): TextFile {
+  const bytes = readBytes(resolve(root, path));
+  tally.bytes_read += bytes.length;
+  return decodeText(bytes, path);
+}
+
 export function outlineOf({ root }: Scope, path: string): Promise<Outline | undefined> {
-  return outline(path, readText(resolve(root, path)).text);
+  return outline(path, read(root, path).text);
 }
 
 /** The first `limit` matching lines, with priority 0, and the lines around them. A match in a secret shows as its mask. */
 export function matchingLines(scope: Scope, path: string, pattern: Pattern, limit: number, context: number): Line[] {
   const { secrets, root } = scope;
-  const { text: raw } = readText(resolve(root, path));
+  const { text: raw } = read(root, path);
   const text = maskedAhead(secrets, raw);
   const shown = new Map<number, Line>();
   // The latest matching line, and where it starts in each of the two texts.
@@ -95,9 +102,9 @@ interface Opened {
 
 /** Masked before any line is cut out of it, so that no part of a secret shows without what gives it away. */
 async function openLines({ root, secrets }: Scope, path: string): Promise<Opened> {
-  const { text, bytes } = readText(resolve(root, path));
+  const { text, bytes } = read(root, path);
   const all = linesOf(secrets.maskKeepingLines(text));
-  return { path, hash: sha256(bytes).slice(0, 12), all, found: await outline(path, text) };
+  return { path, hash: sha256(bytes), all, found: await outline(path, text) };
 }
 
 function leadingLine(all: string[], start: number): number {

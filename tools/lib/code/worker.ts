@@ -4,8 +4,10 @@
  */
 import { messageOf } from "../../../core/errors.ts";
 import { Secrets } from "../../../core/secrets.ts";
+import type { Tally } from "../facts.ts";
 import { type SiftJob, sift } from "./sift.ts";
 import { bestRegion, matchingLines, outlineOf, regionAt, type Scope } from "./source.ts";
+import { emptyTally, tally } from "./tally.ts";
 
 const jobs = {
   sift: ({ root }: Scope, job: SiftJob) => sift(root, job),
@@ -23,17 +25,18 @@ export interface Order {
   args: unknown[];
 }
 
-export type Answer = { value: unknown } | { error: string };
+export type Answer = { tally: Tally } & ({ value: unknown } | { error: string });
 
 const secrets = new Secrets({});
 
 process.on("message", async ({ scope, name, args }: Order) => {
   // An object arrives with its fields but without its methods.
   Object.assign(secrets, scope.secrets);
+  Object.assign(tally, emptyTally());
   const job = jobs[name] as (scope: Scope, ...args: unknown[]) => unknown;
   try {
-    process.send?.({ value: await job({ ...scope, secrets }, ...args) });
+    process.send?.({ value: await job({ ...scope, secrets }, ...args), tally });
   } catch (error) {
-    process.send?.({ error: messageOf(error) });
+    process.send?.({ error: messageOf(error), tally });
   }
 });

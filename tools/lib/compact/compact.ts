@@ -1,12 +1,16 @@
 import type { Agent } from "../../../core/agent/agent.ts";
 import { keepOutput, RESULT_BYTES } from "../../../core/agent/outputs.ts";
+import type { ToolResult } from "../../../core/agent/tool.ts";
+import type { Details } from "../../../core/messages.ts";
 import { byteLength, plural, sum } from "../../../core/util/text.ts";
+import { countLines } from "../../../core/workspace/lines.ts";
 import { FORMATS, SCRIPT } from "./formats.ts";
 
 export interface Compacted {
   text: string;
   /** What was taken out. */
   removed: string;
+  details: Details;
 }
 
 /** The note costs about half of this. */
@@ -41,7 +45,14 @@ function withoutGraphs(output: string): Compacted | undefined {
   if (!totals || rows.includes(null) || rows.length !== Number(totals[1])) return undefined;
   if (sum(rows.map((row) => Number(row?.[2] ?? 0))) !== Number(totals[2] ?? 0) + Number(totals[3] ?? 0))
     return undefined;
-  return { text: `${rows.map((row) => row?.[1]).join("\n")}\n${totals[0]}\n`, removed: "the +/- graphs" };
+  return {
+    text: `${rows.map((row) => row?.[1]).join("\n")}\n${totals[0]}\n`,
+    removed: "the +/- graphs; a file's count is both together",
+    details: {
+      stat_graphs_removed: rows.filter((row) => row?.[0] !== row?.[1]).length,
+      per_file_counts: "total_changes_only",
+    },
+  };
 }
 
 /** Undefined if the output is to stay as it is. */
@@ -59,19 +70,29 @@ function withoutNoise(command: string, output: string): Compacted | undefined {
   if (!formats.length) return undefined;
   const plain = Bun.stripANSI(output);
   let text = plain;
-  for (const { within, report, noise } of formats.filter(({ proof }) => proof.test(plain))) {
-    const quiet = (part: string): string => noise.reduce((rest, pattern) => rest.replace(pattern, ""), part);
-    const parts = report ? text.split(report) : [text];
-    text = parts.map((part, i) => (i % 2 ? part : within ? part.replace(within, quiet) : quiet(part))).join("");
+  const collapsed = { passed: 0, progress: 0 };
+  for (const format of formats.filter(({ proof }) => proof.test(plain))) {
+    const { within, report } = format;
+    for (const kind of ["passed", "progress"] as const) {
+      const quiet = (part: string): string =>
+        (format[kind] ?? []).reduce((rest, pattern) => rest.replace(pattern, ""), part);
+      const parts = report ? text.split(report) : [text];
+      const rest = parts.map((part, i) => (i % 2 ? part : within ? part.replace(within, quiet) : quiet(part))).join("");
+      collapsed[kind] += countLines(text) - countLines(rest);
+      text = rest;
+    }
   }
-  const removed = plain.split("\n").length - text.split("\n").length;
-  return removed ? { text, removed: `${plural(removed, "line")} of passes and progress` } : undefined;
+  const removed = `${plural(collapsed.passed + collapsed.progress, "line")} of passes and progress`;
+  return text === plain ? undefined : { text, removed, details: { collapsed_lines: collapsed } };
 }
 
-/** What the model gets of a finished command's output. */
-export function compactOutput(agent: Agent, command: string, output: string, exit: number): string {
+/** What the model gets of a finished command's output, unless that is to stay as it is. */
+export function compactOutput(agent: Agent, command: string, output: string, exit: number): ToolResult | undefined {
   const result = compact(command, output, exit);
-  if (!result) return output;
-  const id = keepOutput(agent, agent.run.secrets.mask(output));
-  return `${result.text.trimEnd()}\n[Left out: ${result.removed}. All ${byteLength(output)} bytes: read_tool_output ${id}]`;
+  if (!result) return undefined;
+  const original = agent.run.secrets.mask(output);
+  const [id, bytes] = [keepOutput(agent, original), byteLength(original)];
+  const text = `${result.text.trimEnd()}\n[Left out: ${result.removed}. All ${bytes} bytes: read_tool_output ${id}]`;
+  const sizes = { original_bytes: bytes, rendered_bytes: byteLength(text) };
+  return { text, details: { output_compacted: true, ...result.details, ...sizes, raw_output_id: id } };
 }

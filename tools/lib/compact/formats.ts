@@ -7,12 +7,13 @@ export interface Format {
   scripted?: true;
   /** The output must have this, or it is something else's, or was cut short. */
   proof: RegExp;
-  /** The parts in which `noise` is looked for, where what the tests print could pass for it. */
+  /** The parts in which lines are dropped, where what the tests print could pass for them. */
   within?: RegExp;
   /** A report of failures, in one group. It may quote anything, so all of it stays. */
   report?: RegExp;
-  /** Whole lines of progress and success, each with its line break. */
-  noise: RegExp[];
+  /** Whole lines, each with its line break. These go first. */
+  passed?: RegExp[];
+  progress?: RegExp[];
 }
 
 export const SCRIPT = /^(?:(?:npm|pnpm|yarn|bun)(?: run)?|make|just) (?:t|test[\w:.-]*|check)(?: |$)/;
@@ -23,10 +24,10 @@ export const FORMATS: Format[] = [
     scripted: true,
     proof: /^ +(?:Finished|Downloaded) |^test result: |^error: could not compile /m,
     report: /^((?:failures:| *--- std(?:out|err))\n.*?(?:^test result: FAILED|$(?!.)))/ms,
-    noise: [
+    passed: [/^test \S.* \.\.\. ok\n/gm],
+    progress: [
       /^ +(?:Compiling|Checking|Fresh|Downloaded) [\w-]+ v\d\S*(?: \(.*\))?\n/gm,
       /^ +Downloading crates \.\.\.\n/gm,
-      /^test \S.* \.\.\. ok\n/gm,
       /^\nrunning \d+ tests?\n/gm,
     ],
   },
@@ -35,12 +36,14 @@ export const FORMATS: Format[] = [
     scripted: true,
     proof: /^=* ?\d+ (?:passed|failed|skipped|errors?)\b.* in [\d.]+s/m,
     report: /^(=+ (?:FAILURES|ERRORS) =+\n.*)/ms,
-    noise: [
-      /^=+ test session starts =+\n/gm,
-      /^(?:platform \w+ -- Python|cachedir:|rootdir:|configfile:|plugins:) .*\n/gm,
+    passed: [
       /^[^\s:]+::[^\s[]+(?:\[.*\])?(?: <- \S+)? PASSED(?: +\[ *\d+%\])?\n/gm,
       /^[^\s:]+::\S+ *\n(?=\[gw\d+\] )|^\[gw\d+\] \[ *\d+%\] PASSED \S.*\n/gm,
       /^(?:\S+\.py )?\.+ +\[ *\d+%\]\n/gm,
+    ],
+    progress: [
+      /^=+ test session starts =+\n/gm,
+      /^(?:platform \w+ -- Python|cachedir:|rootdir:|configfile:|plugins:) .*\n/gm,
       /^-- Docs: https:\S+\n/gm,
     ],
   },
@@ -49,31 +52,30 @@ export const FORMATS: Format[] = [
     scripted: true,
     proof: /^Test Suites: .*\nTests: +\d.* total$/m,
     within: /^ ?(?:PASS|FAIL) .*\n(?: +\S.*\n)*/gm,
-    noise: [/^( +)[^\s✓○✕●✎].*\n(?=(?:\1 +[^\s✓○✕●✎].*\n){0,5}\1 +✓ )/gm, /^ +✓ .*\n/gm, /^PASS \S.*\n(?! +[●○✎])/gm],
+    passed: [/^( +)[^\s✓○✕●✎].*\n(?=(?:\1 +[^\s✓○✕●✎].*\n){0,5}\1 +✓ )/gm, /^ +✓ .*\n/gm, /^PASS \S.*\n(?! +[●○✎])/gm],
   },
   {
     command: /^vitest(?: |$)/,
     scripted: true,
     proof: /^ Test Files +\d.*\n +Tests +\d/m,
     report: /^(⎯+ (?:Failed|Unhandled) .*)/ms,
-    noise: [
-      /^ +✓ (?=.*(?: > |\(\d+ tests?\b|\dms$))(?!.*\| \d+ (?:skipped|todo)|.*\(retry x\d).*\n/gm,
-      /^ +Start at .*\n/gm,
-    ],
+    passed: [/^ +✓ (?=.*(?: > |\(\d+ tests?\b|\dms$))(?!.*\| \d+ (?:skipped|todo)|.*\(retry x\d).*\n/gm],
+    progress: [/^ +Start at .*\n/gm],
   },
   {
     command: /^bun test(?: |$)/,
     scripted: true,
     proof: /^Ran \d+ tests? across \d+ files?\./m,
-    noise: [/^(?:\(pass\)|✓) .*\n/gm, /^\n\S+[._](?:test|spec)\.\w+:\n(?=\n)/gm],
+    passed: [/^(?:\(pass\)|✓) .*\n/gm],
+    progress: [/^\n\S+[._](?:test|spec)\.\w+:\n(?=\n)/gm],
   },
   {
     command: /^go test(?: |$)/,
     scripted: true,
     proof: /^(?:ok {2}|FAIL)\t\S+\t/m,
     // A name stays above the lines that its test logged.
-    noise: [
-      /^ *--- PASS: \S+ \([\d.]+s\)\n(?= *--- PASS|[=P-]|FAIL)/gm,
+    passed: [/^ *--- PASS: \S+ \([\d.]+s\)\n(?= *--- PASS|[=P-]|FAIL)/gm],
+    progress: [
       /^=== (?:RUN|PAUSE|CONT|NAME) +\S*\n(?====|--- |PASS\n|FAIL\n)/gm,
       /^\? +\t\S+\t\[no test files\]\n/gm,
       /^go: downloading \S+ v\S+\n/gm,
@@ -82,7 +84,7 @@ export const FORMATS: Format[] = [
   {
     command: /^(?:(?:npm|pnpm|yarn|bun) (?:install|i|add|ci|update)(?: |$)|yarn$)/,
     proof: /^(?:added|removed|changed) \d+ packages?|^up to date|^Done in |\d+ packages? installed/m,
-    noise: [
+    progress: [
       /^npm http (?:fetch GET (?:200|304)|cache) .*\n/gm,
       /^Progress: resolved \d+, .*\n|^[+-]{3,}\n/gm,
       /^\[\d\/\d\] [\w ]+\.\.\.\n|^info All dependencies\n(?:[├└]─ \S+\n)+/gm,
@@ -92,7 +94,7 @@ export const FORMATS: Format[] = [
   {
     command: /^pip3? install /,
     proof: /^(?:Successfully installed |Requirement already satisfied: )/m,
-    noise: [
+    progress: [
       /^(?:Collecting|Processing) \S.*\n/gm,
       /^ *(?:Downloading|Using cached) \S+(?: \([\d.]+ \w+\))?\n|^ +━+ .*\n/gm,
       /^Requirement already satisfied: .* \(from .*\n/gm,

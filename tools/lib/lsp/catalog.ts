@@ -1,5 +1,5 @@
 /** Which language server answers for a file, from which folder, and by which command. */
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { SuiError } from "../../../core/errors.ts";
 import { languageServerSettings, type ServerSettings } from "../../../core/settings/language-servers.ts";
@@ -13,6 +13,8 @@ interface Declared extends ServerSettings {
   env?: Record<string, string>;
   /** The name of a project's file that outranks `options`. */
   overriddenBy?: string;
+  /** The options for a file outside any project, where the server needs to be told of each. */
+  alone?(path: string): Record<string, unknown>;
   /** Whether a folder above the nearest project joins several projects into one. */
   joins?(dir: string): boolean;
   /** A better command for this project, if there is one. */
@@ -24,6 +26,9 @@ export interface ServerSpec extends Declared {
   root: string;
   /** No marker file was found, so the server may see little but the file itself. */
   loose: boolean;
+  /** The one file that it serves, if it serves no others. */
+  only?: string;
+  builtIn: boolean;
 }
 
 const textOf = (path: string): string => textIfAny(path, 1 << 20) ?? "";
@@ -41,9 +46,10 @@ const BUILT_IN: Record<string, Declared> = {
   rust: {
     command: ["rust-analyzer"],
     extensions: ["rs"],
-    roots: ["Cargo.toml"],
+    roots: ["Cargo.toml", "rust-project.json"],
     joins: (dir) => /^\[workspace[\].]/m.test(textOf(join(dir, "Cargo.toml"))),
     options: RUST,
+    alone: (path) => ({ linkedProjects: [path] }),
     overriddenBy: "rust-analyzer.toml",
     env: { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" },
     install: "rustup component add rust-analyzer rust-src",
@@ -93,6 +99,8 @@ const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase
 export const serves = ({ extensions = [] }: Declared, path: string): boolean =>
   extensions.some((one) => one.replace(/^\./, "").toLowerCase() === extensionOf(path));
 
+export const isManifest = ({ roots = [] }: Declared, path: string): boolean => roots.includes(basename(path));
+
 export const languageId = (spec: ServerSpec, path: string): string =>
   spec.language_id ?? LANGUAGE_IDS[extensionOf(path)] ?? spec.name;
 
@@ -114,15 +122,18 @@ export function specFor({ run, workspace }: Agent, path: string): ServerSpec | u
   const all = names.map((name) => ({ name, ...BUILT_IN[name], ...configured[name] }));
   const declared = all.find((one) => serves(one, path));
   if (!declared) return undefined;
-  const { name, roots = [], joins, prefer } = declared;
+  const { name, roots = [], joins, prefer, alone } = declared;
   const dirs = upFrom(dirname(path), workspace.root);
   const nearest = dirs.find((dir) => roots.some((marker) => statOf(join(dir, marker))));
   const root = (nearest && upFrom(nearest, workspace.root).find((dir) => joins?.(dir))) ?? nearest ?? workspace.root;
   const around = upFrom(root, workspace.root);
+  const loose = roots.length > 0 && !nearest;
   return {
     ...declared,
+    ...(loose && alone && { only: path, options: { ...alone(path), ...declared.options } }),
     root,
-    loose: roots.length > 0 && !nearest,
+    loose,
+    builtIn: name in BUILT_IN,
     command: configured[name]?.command ?? prefer?.(around) ?? declared.command,
     settings: declared.settings ?? (name === "python" ? pythonSettings(around) : undefined),
   };

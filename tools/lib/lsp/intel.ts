@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { Hover, Location, Position } from "vscode-languageserver-protocol";
+import type { Position } from "vscode-languageserver-protocol";
 import type { Agent } from "../../../core/agent/agent.ts";
 import type { ToolContext, ToolResult } from "../../../core/agent/tool.ts";
 import { messageOf, SuiError } from "../../../core/errors.ts";
@@ -11,20 +11,12 @@ import { duration } from "../../../core/util/time.ts";
 import { readText } from "../../../core/workspace/text.ts";
 import type { Place } from "../../../core/workspace/workspace.ts";
 import { mustExist } from "../missing.ts";
+import { answer, type Question } from "./answer.ts";
 import { commandLine, type ServerSpec, serves, specFor } from "./catalog.ts";
-import { MAX_SOURCE_BYTES, uriOf } from "./documents.ts";
-import { diagnosticRow, hoverText, linesOf, locationRows, severityOf } from "./report.ts";
+import { MAX_SOURCE_BYTES } from "./documents.ts";
+import { linesOf } from "./report.ts";
 import { Server } from "./server.ts";
 import { Servers } from "./servers.ts";
-
-interface Question {
-  action: "definition" | "references" | "hover" | "diagnostics";
-  path: string;
-  line?: number;
-  symbol?: string;
-  column?: number;
-  limit?: number;
-}
 
 const TIMEOUT_SECONDS = 90;
 
@@ -107,62 +99,11 @@ export async function ask(question: Question, { agent, permit, signal }: ToolCon
   );
   try {
     await server.prepare([place.path], signal);
-    const { rows, summary } = await answer(question, { agent, server, place, lines, position, signal });
-    const doubts = [
-      spec.loose && `No ${spec.roots?.[0]} was found above this file, so other files may be missed.`,
-      server.doubt(),
-    ];
-    const footer = `[${[`${summary}.`, ...doubts].filter(Boolean).join(" ")}]`;
-    return { text: [...rows, footer].join("\n"), details: { summary } };
+    return await answer(question, { agent, server, place, lines, position, signal });
   } catch (error) {
     if (error instanceof TypeError) throw server.link.fail("gave an answer that is not valid, and was ended");
     throw error;
   } finally {
     clearTimeout(timer);
   }
-}
-
-interface Asking {
-  agent: Agent;
-  server: Server;
-  place: Place;
-  lines: string[];
-  position: Position | undefined;
-  signal: AbortSignal;
-}
-
-async function answer(
-  { action, limit = 50 }: Question,
-  { agent, server, place, lines, position, signal }: Asking,
-): Promise<{ rows: string[]; summary: string }> {
-  const cut = (total: number): string => (total > limit ? `; the first ${limit} are shown, raise limit for more` : "");
-  if (action === "diagnostics") {
-    const all = await server.diagnostics(place.path, signal);
-    if (!all) return { rows: [], summary: "The server has said nothing about this file, which proves nothing" };
-    // A hint is an editor's decoration, except the one which says that the file was not analysed at all.
-    const kept = all.filter((one) => severityOf(one) !== "hint" || one.code === "unlinked-file");
-    kept.sort((a, b) => (a.severity ?? 1) - (b.severity ?? 1) || a.range.start.line - b.range.start.line);
-    const rows = kept.slice(0, limit).map((one) => diagnosticRow(agent, place.shown, lines, one));
-    return { rows, summary: `${plural(kept.length, "diagnostic")}${cut(kept.length)}; a build may find more` };
-  }
-  const params = { textDocument: { uri: uriOf(place.path) }, position };
-  const placesOf = (what: string, asked: object): Promise<Location[] | null> =>
-    server.link.request(`textDocument/${what}`, asked, signal);
-  if (action === "hover") {
-    const text = hoverText(await server.link.request<Hover | null>("textDocument/hover", params, signal));
-    if (!text) return { rows: [], summary: "Nothing is known there" };
-    // A hover quotes the value and the comment of a definition.
-    const origin = server.findsDefinitions ? await placesOf("definition", params) : null;
-    return locationRows(agent, origin, 0).hidden
-      ? { rows: [], summary: "That is defined in a file that may not be read" }
-      : { rows: [text], summary: `From the ${server.spec.name} server` };
-  }
-  const full = action === "references" ? { ...params, context: { includeDeclaration: true } } : params;
-  const { rows, total, hidden } = locationRows(agent, await placesOf(action, full), limit);
-  const withheld = hidden ? `; ${hidden}${total ? " more" : ""} in files that may not be read` : "";
-  const unsure = total + hidden ? "" : "; the file or symbol may be outside what the server analyses";
-  return {
-    rows,
-    summary: `${plural(total, action === "references" ? "reference" : action)}${cut(total)}${withheld}${unsure}`,
-  };
 }

@@ -93,7 +93,7 @@ export class Link {
         // Or the next question would wait behind this one.
         if (signal.aborted && !this.failure) wanted.cancel();
         if (!(error instanceof ResponseError)) throw error;
-        if (!TRANSIENT.includes(error.code) || attempt === RETRIES) {
+        if (!TRANSIENT.includes(error.code) || error.data?.retriggerRequest === false || attempt === RETRIES) {
           throw new SuiError(`The ${this.spec.name} language server refused ${method}: ${tail(error.message, 600)}`);
         }
         await sleep(25 * (attempt + 1), signal);

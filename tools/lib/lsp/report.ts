@@ -39,10 +39,10 @@ export function locationRows(
     .flat()
     .map((one) => ("targetUri" in one ? { uri: one.targetUri, range: one.targetSelectionRange } : one));
   const files = [...Map.groupBy(spots, ({ uri }) => uri)].flatMap(([uri, inFile]) => {
-    const place = uri.startsWith("file:") ? agent.workspace.locate(Bun.fileURLToPath(uri)) : undefined;
-    return place && !place.credential && !denied(place.shown)
-      ? { place, starts: inFile.map(({ range }) => range.start) }
-      : [];
+    // Such as a class in an archive, or a library that is built into the server.
+    const virtual = { path: uri, shown: oneLine(uri, 300), inside: false, credential: false };
+    const place = uri.startsWith("file:") ? agent.workspace.locate(Bun.fileURLToPath(uri)) : virtual;
+    return !place.credential && !denied(place.shown) ? { place, starts: inFile.map(({ range }) => range.start) } : [];
   });
   files.sort(({ place: a }, { place: b }) => Number(b.inside) - Number(a.inside) || (a.shown < b.shown ? -1 : 1));
   const rows: string[] = [];

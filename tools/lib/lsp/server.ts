@@ -1,44 +1,53 @@
 /** One running language server, for one project. */
-import { basename, dirname, join } from "node:path";
-import type { Diagnostic } from "vscode-languageserver-protocol";
+import { basename } from "node:path";
+import type {
+  ClientCapabilities,
+  ConfigurationParams,
+  Diagnostic,
+  FullDocumentDiagnosticReport,
+  InitializeParams,
+  InitializeResult,
+  PublishDiagnosticsParams,
+  RegistrationParams,
+  ServerCapabilities,
+  UnregistrationParams,
+  WorkspaceFolder,
+} from "vscode-languageserver-protocol";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { SuiError } from "../../../core/errors.ts";
-import { statOf } from "../../../core/util/files.ts";
 import { oneLine } from "../../../core/util/text.ts";
 import { sleep } from "../../../core/util/time.ts";
-import { listFiles } from "../../../core/workspace/walk.ts";
-import type { ServerSpec } from "./catalog.ts";
+import { isManifest, type ServerSpec } from "./catalog.ts";
 import { Documents, uriOf } from "./documents.ts";
 import { Link, type Start } from "./link.ts";
+import { findOverride } from "./override.ts";
+import { Status } from "./status.ts";
 
 const POLL_MS = 15;
 /** Pushed diagnostics may come in several rounds. */
 const QUIET_MS = 300;
 /** A server that pushes need not do so when nothing has changed. */
 const PUSH_WAIT_MS = 10_000;
-const TSSERVER = "typescript.tsserverRequest";
+/** After a change to a manifest, a server answers as before for a moment, until it starts to load the project again. */
+const RELOAD_MS = 500;
+export const TSSERVER = "typescript.tsserverRequest";
 
-const CAPABILITIES = {
+/** Requests that need only be answered. */
+const ACKNOWLEDGED = ["window/workDoneProgress/create", "window/showMessageRequest", "workspace/diagnostic/refresh"];
+
+const CAPABILITIES: ClientCapabilities = {
   general: { positionEncodings: ["utf-16"] },
   workspace: { configuration: true, workspaceFolders: true, didChangeWatchedFiles: { dynamicRegistration: true } },
   textDocument: {
     synchronization: { didSave: true },
+    definition: {},
+    references: {},
     hover: { contentFormat: ["markdown", "plaintext"] },
     publishDiagnostics: { versionSupport: true },
     diagnostic: { dynamicRegistration: true },
   },
   experimental: { serverStatusNotification: true },
 };
-
-interface Initialized {
-  capabilities?: {
-    definitionProvider?: unknown;
-    diagnosticProvider?: unknown;
-    textDocumentSync?: { save?: boolean | { includeText?: boolean } };
-    executeCommandProvider?: { commands?: string[] };
-  };
-  serverInfo?: { name?: string };
-}
 
 interface TsserverDiagnostic {
   start: { line: number; offset: number };
@@ -50,12 +59,9 @@ interface TsserverDiagnostic {
 export class Server {
   readonly link: Link;
   readonly documents: Documents;
-  findsDefinitions = false;
-  /** What the server says is wrong with the project as a whole. */
-  private trouble: string | undefined;
-  private troubleTold: string | undefined;
+  readonly status: Status;
+  capabilities: ServerCapabilities = {};
   private ready: Promise<void> | undefined;
-  private loading = false;
   private style: "pull" | "tsserver" | "push" = "push";
   private readonly pushed = new Map<string, { items: Diagnostic[]; at: number; version: number }>();
 
@@ -66,6 +72,7 @@ export class Server {
   ) {
     this.link = new Link(spec);
     this.documents = new Documents(agent, spec, this.link);
+    this.status = new Status(this.link);
     this.listen();
   }
 
@@ -77,15 +84,20 @@ export class Server {
       throw this.link.fail(`did not start (${oneLine(error.message, 600)})`);
     });
     await this.link.race(this.ready, signal);
-    await this.documents.refresh(paths, signal);
-    while (this.loading) await this.link.race(sleep(POLL_MS), signal);
+    const changed = await this.documents.refresh(paths, signal);
+    if (changed.some((path) => isManifest(this.spec, path))) {
+      this.status.forgetError();
+      await sleep(RELOAD_MS, signal);
+    }
+    while (this.status.loading) await this.link.race(sleep(POLL_MS), signal);
   }
 
-  /** Why an answer may be partial. The server's own words are long, so they are given once. */
-  doubt(): string | undefined {
-    const { trouble, troubleTold } = this;
-    this.troubleTold = trouble;
-    return trouble && `The project did not load fully${trouble === troubleTold ? "." : `: ${trouble}`}`;
+  offers(command: string): boolean {
+    return this.capabilities.executeCommandProvider?.commands.includes(command) ?? false;
+  }
+
+  execute<T>(command: string, args: unknown[], signal: AbortSignal): Promise<T | null> {
+    return this.link.request("workspace/executeCommand", { command, arguments: args }, signal);
   }
 
   /** Undefined if the server has said nothing about the file. */
@@ -95,56 +107,52 @@ export class Server {
     if (this.style === "push") return this.awaitPush(path, signal);
     const params = { textDocument: { uri } };
     return (
-      (await this.link.request<{ items?: Diagnostic[] } | null>("textDocument/diagnostic", params, signal))?.items ?? []
+      (await this.link.request<FullDocumentDiagnosticReport | null>("textDocument/diagnostic", params, signal))
+        ?.items ?? []
     );
   }
 
-  /** Leave to start a server is no leave to run the project's build scripts, which such a file can switch on. */
   private async refuseOverride(signal: AbortSignal): Promise<void> {
-    const { root, roots = [], overriddenBy } = this.spec;
-    if (!overriddenBy || this.start.sandboxed) return;
-    const { workspace, commands } = this.agent;
-    const files = await listFiles(workspace, { path: root, env: commands.env, signal });
-    // Beside a manifest it is looked for by name, since the server reads an ignored one too.
-    const marked = files.filter((name) => [overriddenBy, ...roots].includes(basename(name)));
-    const folders = [root, ...marked.map((name) => join(workspace.root, dirname(name)))];
-    const found = folders.map((dir) => join(dir, overriddenBy)).find(statOf);
+    const { root, overriddenBy } = this.spec;
+    const found = overriddenBy && !this.start.sandboxed && (await findOverride(root, overriddenBy, signal));
     if (!found) return;
     throw this.link.fail(
-      `was refused, since ${workspace.locate(found).shown} can make it run the project's code`,
+      `was refused, since ${this.agent.workspace.locate(found).shown} can make it run the project's code`,
       " With that file it runs only in the sandbox of mode auto.",
     );
   }
 
   private async initialize(): Promise<void> {
-    const { root, options, settings } = this.spec;
+    const { root, options, settings, builtIn } = this.spec;
     await this.link.start(this.agent, this.start);
-    const params = {
+    const params: InitializeParams = {
       // In the sandbox our id means nothing, and a server that watches it would quit.
       processId: null,
       clientInfo: { name: "sui" },
       rootUri: uriOf(root),
       workspaceFolders: this.folders(),
       initializationOptions: options,
-      capabilities: CAPABILITIES,
+      // The built-in ones answer only once loaded, and their other work says nothing about an answer.
+      capabilities: { ...CAPABILITIES, window: { workDoneProgress: !builtIn } },
     };
-    const { capabilities, serverInfo } = await this.link.request<Initialized>(
+    const { capabilities, serverInfo } = await this.link.request<InitializeResult>(
       "initialize",
       params,
       new AbortController().signal,
     );
-    this.documents.saves = capabilities?.textDocumentSync?.save;
-    this.findsDefinitions = Boolean(capabilities?.definitionProvider);
-    if (capabilities?.executeCommandProvider?.commands?.includes(TSSERVER)) this.style = "tsserver";
-    else if (capabilities?.diagnosticProvider) this.style = "pull";
+    this.capabilities = capabilities;
+    const sync = capabilities.textDocumentSync;
+    this.documents.saves = typeof sync === "object" && sync?.save;
+    if (this.offers(TSSERVER)) this.style = "tsserver";
+    else if (capabilities.diagnosticProvider) this.style = "pull";
     // These two answer from what little they have until they say that they have found the project's files.
-    this.loading = serverInfo?.name === "rust-analyzer" || /pyright/.test(this.spec.command?.[0] ?? "");
+    this.status.loading = serverInfo?.name === "rust-analyzer" || /pyright/.test(this.spec.command?.[0] ?? "");
     this.link.notify("initialized", {});
     // Some servers never ask for their settings.
     if (settings) this.link.notify("workspace/didChangeConfiguration", { settings });
   }
 
-  private folders(): { uri: string; name: string }[] {
+  private folders(): WorkspaceFolder[] {
     return [{ uri: uriOf(this.spec.root), name: basename(this.spec.root) }];
   }
 
@@ -155,35 +163,30 @@ export class Server {
         .split(".")
         .filter(Boolean)
         .reduce<unknown>((table, key) => (table as Record<string, unknown> | undefined)?.[key], this.spec.settings);
-    rpc.onRequest("workspace/configuration", ({ items }: { items: { section?: string }[] }) =>
+    rpc.onRequest("workspace/configuration", ({ items }: ConfigurationParams) =>
       items.map(({ section }) => setting(section) ?? null),
     );
-    rpc.onRequest("client/registerCapability", ({ registrations }: { registrations: { method: string }[] }) => {
-      if (registrations.some(({ method }) => method === "textDocument/diagnostic")) this.style = "pull";
+    rpc.onRequest("client/registerCapability", ({ registrations }: RegistrationParams) => {
+      for (const { id, method, registerOptions } of registrations) {
+        if (method === "textDocument/diagnostic") this.style = "pull";
+        if (method === "workspace/didChangeWatchedFiles") this.documents.watch(id, registerOptions?.watchers);
+      }
+      return null;
+    });
+    // The protocol spells it so.
+    rpc.onRequest("client/unregisterCapability", ({ unregisterations = [] }: UnregistrationParams) => {
+      for (const { id } of unregisterations) this.documents.watch(id, []);
       return null;
     });
     rpc.onRequest("workspace/workspaceFolders", () => this.folders());
     rpc.onRequest("workspace/applyEdit", () => ({ applied: false }));
-    rpc.onRequest(() => null);
-    rpc.onNotification("window/logMessage", ({ message }: { message: string }) => {
-      if (/^Found \d+ source file|^No source files found/.test(message)) this.loading = false;
+    for (const method of ACKNOWLEDGED) rpc.onRequest(method, () => null);
+    rpc.onNotification("textDocument/publishDiagnostics", ({ uri, diagnostics, version }: PublishDiagnosticsParams) => {
+      const path = uri.startsWith("file:") ? Bun.fileURLToPath(uri) : uri;
+      const open = this.documents.open.get(path);
+      if (!open || (typeof version === "number" && version < open.version)) return;
+      this.pushed.set(path, { items: diagnostics, at: performance.now(), version: open.version });
     });
-    rpc.onNotification(
-      "experimental/serverStatus",
-      (status: { quiescent: boolean; health: string; message?: string }) => {
-        this.loading = !status.quiescent;
-        this.trouble = status.health === "ok" ? undefined : oneLine(status.message ?? status.health, 400);
-      },
-    );
-    rpc.onNotification(
-      "textDocument/publishDiagnostics",
-      ({ uri, diagnostics, version }: { uri: string; diagnostics: Diagnostic[]; version?: number }) => {
-        const path = uri.startsWith("file:") ? Bun.fileURLToPath(uri) : uri;
-        const open = this.documents.open.get(path);
-        if (!open || (typeof version === "number" && version < open.version)) return;
-        this.pushed.set(path, { items: diagnostics, at: performance.now(), version: open.version });
-      },
-    );
   }
 
   private async awaitPush(path: string, signal: AbortSignal): Promise<Diagnostic[] | undefined> {
@@ -203,12 +206,7 @@ export class Server {
   private async fromTsserver(file: string, signal: AbortSignal): Promise<Diagnostic[]> {
     const found: Diagnostic[] = [];
     for (const kind of ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"]) {
-      const params = { command: TSSERVER, arguments: [kind, { file }] };
-      const reply = await this.link.request<{ body?: TsserverDiagnostic[] } | null>(
-        "workspace/executeCommand",
-        params,
-        signal,
-      );
+      const reply = await this.execute<{ body?: TsserverDiagnostic[] }>(TSSERVER, [kind, { file }], signal);
       if (!reply?.body) throw new SuiError("tsserver gave no diagnostics for this file.");
       for (const { start, text, code, category } of reply.body) {
         const at = { line: start.line - 1, character: start.offset - 1 };

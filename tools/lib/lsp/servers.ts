@@ -12,14 +12,16 @@ export class Servers {
     return agent.resource(Servers, () => new Servers());
   }
 
-  running({ name, root }: ServerSpec): Server | undefined {
+  running({ name, root, only }: ServerSpec): Server | undefined {
     const server = this.all.get(`${name} ${root}`);
-    return server?.link.failure ? undefined : server;
+    return server?.link.failure || server?.spec.only !== only ? undefined : server;
   }
 
   /** Makes `server` the last to be ended for lack of room. */
   keep(server: Server): Server {
     const key = `${server.spec.name} ${server.spec.root}`;
+    const before = this.all.get(key);
+    if (before !== server) before?.link.fail("was ended to serve another file");
     this.all.delete(key);
     this.all.set(key, server);
     for (const [oldKey, old] of [...this.all].slice(0, -MAX_SERVERS)) {
