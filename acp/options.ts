@@ -2,6 +2,7 @@
 import type { SessionConfigOption, SessionConfigSelectGroup, SessionModeState } from "@agentclientprotocol/sdk";
 import type { Config } from "../core/config/config.ts";
 import { UsageError } from "../core/errors.ts";
+import { effortsOf } from "../core/flows/pick.ts";
 import { MODES, type Mode } from "../core/gate/access.ts";
 import { MODE_MEANINGS } from "../core/gate/mode-text.ts";
 import {
@@ -16,13 +17,10 @@ import {
 } from "../core/model/offer.ts";
 import { type ModelChoice, type Profile, STANDARD_SPEED } from "../core/model/profile.ts";
 import type { Command, Session } from "../core/session.ts";
-import { EFFORTS } from "../core/settings/profiles.ts";
 import { suggest } from "../core/util/suggest.ts";
 import type { ModelGroup } from "./protocol.ts";
 
 const USUAL_EFFORT = "default";
-
-export const effortsOf = ({ facts }: Profile): string[] => facts?.efforts ?? [...EFFORTS];
 
 const profilesOf = (config: Config): Profile[] => offeredProfiles(config).map((profile) => listable(config, profile));
 

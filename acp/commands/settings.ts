@@ -1,23 +1,8 @@
 /** Commands that change how the chat or the project is set up. */
-import { UsageError } from "../../core/errors.ts";
-import { STANDARD_SPEED, speedsOf } from "../../core/model/profile.ts";
+import { pickEffort, pickSpeed, pickWord } from "../../core/flows/pick.ts";
 import { WEB_ACCESS, webSettings } from "../../core/settings/web.ts";
-import { suggest } from "../../core/util/suggest.ts";
-import { commandFor, effortsOf, modelOptions } from "../options.ts";
-import type { Slash, Talk } from "./talk.ts";
-
-/** `typed` if it is one of `values`. With nothing typed, the user picks. */
-async function oneOf(
-  talk: Talk,
-  title: string,
-  values: readonly string[],
-  typed: string,
-  now?: string,
-): Promise<string | undefined> {
-  if (typed && !values.includes(typed)) throw new UsageError(`"${typed}" is not on offer. ${suggest(typed, values)}`);
-  const options = values.map((value) => ({ value, label: value, hint: value === now ? "in use" : undefined }));
-  return typed || talk.choose({ title }, options);
-}
+import { commandFor, modelOptions } from "../options.ts";
+import type { Slash } from "./talk.ts";
 
 export const model: Slash = {
   summary: "Go on with another model",
@@ -25,7 +10,8 @@ export const model: Slash = {
   async run(talk, args) {
     const { profile } = talk.session.agent;
     const listed = modelOptions(talk.session).flatMap(({ options }) => options.map(({ value }) => value));
-    const picked = args || (await oneOf(talk, "Model", listed, "", `${profile.name}/${profile.model}`));
+    const picked =
+      args || (await pickWord(talk, { title: "Model", words: listed, now: `${profile.name}/${profile.model}` }));
     if (!picked) return;
     talk.start(commandFor(talk.session, "model", picked));
     talk.say(`The chat goes on with ${picked}.`);
@@ -36,10 +22,7 @@ export const effort: Slash = {
   summary: "Choose how hard the model thinks",
   usage: "[LEVEL]",
   async run(talk, args) {
-    const { profile } = talk.session.agent;
-    const levels = effortsOf(profile);
-    if (!levels.length) throw new UsageError(`${profile.model} has no levels of effort.`);
-    const picked = await oneOf(talk, `Effort of ${profile.model}`, levels, args.toLowerCase(), profile.effort);
+    const picked = await pickEffort(talk, talk.session.agent.profile, args);
     if (!picked) return;
     talk.start(commandFor(talk.session, "effort", picked));
     talk.say(`The effort is ${picked}.`);
@@ -50,11 +33,7 @@ export const speed: Slash = {
   summary: "Choose the provider's speed tier; a faster one costs more",
   usage: "[TIER]",
   async run(talk, args) {
-    const { profile } = talk.session.agent;
-    const tiers = speedsOf(profile);
-    if (tiers.length === 1) throw new UsageError(`${profile.model} has only one speed here.`);
-    const now = profile.speed ?? STANDARD_SPEED;
-    const picked = await oneOf(talk, `Speed of ${profile.model}`, tiers, args.toLowerCase(), now);
+    const picked = await pickSpeed(talk, talk.session.agent.profile, args);
     if (!picked) return;
     talk.start({ type: "model", choice: { speed: picked } });
     talk.say(`The speed is ${picked}.`);
@@ -67,7 +46,7 @@ export const web: Slash = {
   async run(talk, args) {
     const { run, agent } = talk.session;
     const now = run.refreshConfig().get(webSettings).access;
-    const picked = await oneOf(talk, "Web research, through Exa", WEB_ACCESS, args.toLowerCase(), now);
+    const picked = await pickWord(talk, { title: "Web research, through Exa", words: WEB_ACCESS, now }, args);
     if (!picked) return;
     (await import("../../core/config/save.ts")).saveSetting(["web", "access"], picked);
     agent.gate.revoke("web");

@@ -47,7 +47,10 @@ export class Talk implements User {
 
   async choose<T>({ title, detail }: Question, options: Option<T>[]): Promise<T | undefined> {
     const { secrets } = this.session.run;
-    const shown = options.map(({ label, hint }) => ({ label: secrets.mask(label), hint }));
+    const shown = options.map(({ label, hint, current }) => ({
+      label: secrets.mask(label),
+      hint: current ? "in use" : hint,
+    }));
     const choices = { title: secrets.mask(title), detail: detail && secrets.mask(detail), options: shown };
     const picked = await this.view.choose(choices, this.signal);
     this.signal.throwIfAborted();

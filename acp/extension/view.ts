@@ -2,11 +2,11 @@
 import { activeGoal } from "../../core/agent/goal.ts";
 import { MAIN, type SuiEvent } from "../../core/events.ts";
 import { wantingTrust } from "../../core/extensions/project.ts";
+import { effortsOf } from "../../core/flows/pick.ts";
 import { usageSummary } from "../../core/model/usage-text.ts";
 import { totalOf } from "../../core/model/usage-total.ts";
 import { stackOf } from "../../core/undo/record.ts";
 import type { Chat } from "../chat.ts";
-import { effortsOf } from "../options.ts";
 import type { Peer } from "../peer.ts";
 import type { Next, Question } from "../protocol.ts";
 import type { Choices, MissionRequest, View } from "../view.ts";

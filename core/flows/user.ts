@@ -9,6 +9,8 @@ export interface Option<T> {
   label: string;
   /** A few words beside the label. */
   hint?: string;
+  /** It is the one in use. */
+  current?: boolean;
 }
 
 export interface Progress {

@@ -8,7 +8,7 @@ export const userOf = (app: App): User => ({
     app.dialogs.select({
       title,
       message: detail,
-      choices: options.map(({ value, label, hint }) => ({ value, label, detail: hint })),
+      choices: options.map((option) => ({ ...option, detail: option.hint })),
     }),
   confirm: ({ title, detail }, yes) => app.dialogs.confirm({ title, message: detail, yes }),
   waitFor: (title, work) => app.dialogs.progress({ title }, work),
