@@ -155,7 +155,7 @@ function checkBase(mission: Planned): Promise<string | undefined> {
     const failure = failureIn(setup);
     if (failure) return evidenceOf(failure);
     const commands = new Set(plan.tasks.flatMap((task) => task.acceptance));
-    const checks = await runCommands(mission, tree, "acceptance", [...commands], { all: true });
+    const checks = await runCommands(mission, tree, "acceptance", [...commands], { base: true });
     const passes = new Set(checks.flatMap(({ passed, command }) => (passed ? command : [])));
     const passing = plan.tasks.filter(({ acceptance }) => acceptance.every((command) => passes.has(command)));
     record({ type: "mission_baseline", passing: passing.map(({ id }) => id) });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { registerHook } from "../core/agent/hooks.ts";
 import type { ToolContext, ToolResult } from "../core/agent/tool.ts";
 import { registerTool } from "../core/registry.ts";
 import { duration, within } from "../core/util/time.ts";
@@ -41,6 +42,15 @@ async function startJob(command: string, context: ToolContext): Promise<ToolResu
     details: { command: { text: command, exit, sandboxed: permit.sandboxed }, summary: state.toLowerCase() },
   };
 }
+
+/** The sandbox's search for credential files is made while the model thinks. */
+registerHook({
+  beforeTurn({ gate, options, workspace }) {
+    if (gate.mode === "auto" && !options.copy)
+      void import("../core/sandbox/neighbours.ts").then(({ Neighbours }) => Neighbours.of(workspace.root).refresh());
+    return undefined;
+  },
+});
 
 registerTool({
   name: "bash",

@@ -13,9 +13,13 @@ export interface Namespaces {
   close(): Promise<void>;
 }
 
-export async function holdNamespaces(network: boolean): Promise<Namespaces> {
+const hide = (path: string): string[] =>
+  statOf(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+
+/** Every command inherits the mounts over the files in `hidden`, which costs it far less than making them. */
+export async function holdNamespaces(network: boolean, hidden: string[]): Promise<Namespaces> {
   const unshare = ["--unshare-user", "--unshare-pid", ...(network ? [] : ["--unshare-net"])];
-  const mounts = ["--dev-bind", "/", "/", "--proc", "/proc"];
+  const mounts = ["--dev-bind", "/", "/", "--proc", "/proc", ...hidden.flatMap(hide)];
   // `cat` waits on a pipe from sui. When it ends, the kernel kills all that is left inside.
   // As process 1 it is out of reach of a command's `pkill`, and ignoring SIGCHLD has the kernel reap its orphans.
   const waiter = "trap '' CHLD; echo ready >&2; exec cat >/dev/null";
@@ -48,25 +52,33 @@ function hostSockets(): string[] {
   return [...new Set(named)].filter((path) => statOf(path)?.isSocket()).map((path) => realPath(path));
 }
 
+/**
+ * In place of nsenter's own wait, which a stop would end first. The namespace cannot end before its orphan is reaped,
+ * and a container's init may never do that. The shell's own "Terminated" is no part of the output.
+ */
+const WAIT = 'trap : TERM; exec 9>&2 2>/dev/null; (exec "$@" 2>&9 9>&-); exit';
+
 /** Mounts are made anew for each command, since a file that is replaced from outside loses its mount. */
 export function bubblewrapArguments(policy: Policy, { pid }: Namespaces): string[] {
   const { root, temp } = policy;
   const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) => [flag, path, path]);
   const writable = [temp, root, ...policy.writable];
-  const hide = (path: string): string[] =>
-    statOf(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
   // A write to a hidden folder must fail, not vanish. Were it to look empty, git would commit its files as deleted.
   const seal = (path: string): string[] => {
     if (!statOf(path)?.isDirectory()) return hide(path);
     return [...(isWithin(path, root) ? ["--perms", "0000"] : []), ...hide(path), "--remount-ro", path];
   };
-  const around = policy.hidden.filter((path) => writable.some((folder) => isWithin(folder, path)));
-  const others = policy.hidden.filter((path) => !policy.hidden.some((outer) => covers(outer, path, around)));
+  const isInherited = (path: string): boolean => statOf(`/proc/${pid}/root${path}`)?.isCharacterDevice() === true;
+  const hidden = policy.hidden.filter((path) => !isInherited(path));
+  const around = hidden.filter((path) => writable.some((folder) => isWithin(folder, path)));
+  const sealed = hidden.filter((path) => !around.includes(path));
+  const outermost = sealed.filter((path) => !sealed.some((outer) => outer !== path && isWithin(path, outer)));
   const sockets = ["/run", "/var/run", "/var/tmp"].filter((path) => statOf(path) && realPath(path) === path);
-  const replaced = [...sockets, "/tmp", "/dev", ...writable, ...policy.hidden];
+  const replaced = [...sockets, "/tmp", "/dev", ...writable, ...hidden];
   const strays = hostSockets().filter((path) => !replaced.some((folder) => isWithin(path, folder)));
   return [
     ...["nsenter", "-t", String(pid), "-U", "-p", "-m", ...(policy.network ? [] : ["-n"]), "--preserve-credentials"],
+    ...["--no-fork", "/bin/sh", "-c", WAIT, "sh"],
     ...["bwrap", "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev"],
     // Root keeps the right to write these even with no capabilities.
     ...["--bind", "/proc", "/proc", ...bind("--ro-bind-try", ["/proc/sys", "/proc/sysrq-trigger", "/proc/irq"])],
@@ -79,10 +91,7 @@ export function bubblewrapArguments(policy: Policy, { pid }: Namespaces): string
     ...bind("--ro-bind-try", policy.visible),
     ...bind("--bind", [...writable, ...policy.pinned]),
     ...bind("--ro-bind-try", policy.readOnly),
-    ...others.filter((path) => !around.includes(path)).flatMap(seal),
+    ...outermost.flatMap(seal),
     ...["--chdir", root, "--"],
   ];
 }
-
-const covers = (outer: string, path: string, reopened: string[]): boolean =>
-  outer !== path && isWithin(path, outer) && !reopened.includes(outer);

@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { otherHome } from "../paths.ts";
-import { makePrivateDir, statOf } from "../util/files.ts";
+import { entriesOf, makePrivateDir, statOf } from "../util/files.ts";
 import { sha256 } from "../util/hash.ts";
 import { realPath } from "../workspace/real-path.ts";
 
@@ -34,14 +34,24 @@ function keptGoCache(root: string, usual: string): string | undefined {
   }
 }
 
+/** Links can be replaced, and what they lead to cannot, so no command can spoil another sandbox's builds. */
+function linkBuilds(from: string, to: string): void {
+  for (const { name } of entriesOf(from).filter((entry) => entry.isDirectory())) {
+    makePrivateDir(join(to, name));
+    for (const entry of entriesOf(join(from, name)))
+      symlinkSync(join(from, name, entry.name), join(to, name, entry.name));
+  }
+}
+
 /** Without `root`, nothing outlives `temp`: a cached test result must not reach a mission's gates. */
-export function makeCaches(temp: string, root: string | undefined): Caches {
+export function makeCaches(temp: string, root: string | undefined, goBuilds?: string): Caches {
   const usual = otherHome("XDG_CACHE_HOME", ".cache");
   const own = join(temp, "cache");
   for (const name of INSTALLED.filter((name) => statOf(join(usual, name)))) {
     makePrivateDir(dirname(join(own, name)));
     symlinkSync(join(usual, name), join(own, name));
   }
+  if (goBuilds) linkBuilds(goBuilds, join(own, "go"));
   const go = root && keptGoCache(root, usual);
   const env = { XDG_CACHE_HOME: own, GOCACHE: go ?? join(own, "go"), npm_config_cache: join(own, "npm") };
   return { env, kept: go ? [go] : [] };

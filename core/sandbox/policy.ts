@@ -2,13 +2,14 @@ import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathsOf, type Rule } from "../gate/rules.ts";
 import { expandHome, homeDir } from "../paths.ts";
-import { entriesOf, statOf } from "../util/files.ts";
-import { credentialPlaces, isCredentialFile } from "../workspace/credentials.ts";
+import { statOf } from "../util/files.ts";
+import { credentialPlaces } from "../workspace/credentials.ts";
 import { isWithin, realPath } from "../workspace/real-path.ts";
 import { findSensitive } from "../workspace/sensitive.ts";
 import { readText } from "../workspace/text.ts";
 import { SUI_FILES } from "../workspace/workspace.ts";
 import type { Caches } from "./caches.ts";
+import { isTestKey, type Neighbours } from "./neighbours.ts";
 
 /** What one sandboxed command may touch. All paths are real. */
 export interface Policy {
@@ -51,21 +52,9 @@ function pointedTo(gitDir: string): string[] {
   ];
 }
 
-/** Where the workspace is one package of a repository, the `.env` that it uses is often further up. */
-function credentialsAbove(root: string): string[] {
-  const above: string[] = [];
-  for (let folder = root; !statOf(join(folder, ".git")); folder = dirname(folder)) {
-    if (folder === "/") return [];
-    above.push(dirname(folder));
-  }
-  return above.flatMap((folder) => entriesOf(folder).map(({ name }) => join(folder, name))).filter(isCredentialFile);
-}
-
-/** The keys of a test suite protect nothing, and it cannot run without them. */
-const TEST_KEY = /\/(?:tests?|testdata|fixtures?|__fixtures__|spec)\/.*\.(?:pem|key|p12|pfx|jks|keystore)$/i;
-
 export type BasePolicy = Pick<Policy, "root" | "temp" | "writable" | "visible" | "network" | "origin"> & {
   caches: Caches;
+  neighbours: Neighbours;
 };
 
 export interface Limits {
@@ -94,9 +83,7 @@ export function policyFor(base: BasePolicy, { inspection, bans = [] }: Limits = 
   ];
   const real = (paths: string[]): string[] => [...new Set(paths.map((path) => realPath(path)))];
   const canWrite = (path: string): boolean => [root, ...writable].some((folder) => isWithin(path, folder));
-  const unseen = (path: string): boolean =>
-    !visible.some((shown) => isWithin(path, shown)) &&
-    !(isWithin(path, root) && TEST_KEY.test(path.slice(root.length)));
+  const unseen = (path: string): boolean => !visible.some((shown) => isWithin(path, shown)) && !isTestKey(path, root);
   return {
     ...base,
     writable: [...writable, ...base.caches.kept],
@@ -106,7 +93,7 @@ export function policyFor(base: BasePolicy, { inspection, bans = [] }: Limits = 
       ...credentialPlaces().filter(statOf),
       ...(inspection
         ? []
-        : [...[...credentials, ...credentialsAbove(root), ...inOrigin()].filter(unseen), ...banned("read")]),
+        : [...[...credentials, ...base.neighbours.credentials, ...inOrigin()].filter(unseen), ...banned("read")]),
     ]).filter((path) => path !== root && statOf(path)),
   };
 }

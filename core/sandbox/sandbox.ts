@@ -1,15 +1,19 @@
 import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { messageOf, SuiError } from "../errors.ts";
+import { expandHome } from "../paths.ts";
 import { atDeath } from "../process/guardian.ts";
 import { exec, type Launch, Shell, type ShellLaunch } from "../process/runner.ts";
+import { statOf } from "../util/files.ts";
 import { randomHex } from "../util/hash.ts";
 import { shellQuote } from "../util/text.ts";
-import { realPath } from "../workspace/real-path.ts";
+import { isCredentialName } from "../workspace/credentials.ts";
+import { isWithin, realPath } from "../workspace/real-path.ts";
 import { SUI_FILES } from "../workspace/workspace.ts";
 import { bubblewrapArguments, holdNamespaces, type Namespaces } from "./bubblewrap.ts";
 import { makeCaches } from "./caches.ts";
+import { Neighbours, projectOf } from "./neighbours.ts";
 import { type BasePolicy, type Limits, type Policy, policyFor } from "./policy.ts";
 import { SANDBOX_EXEC, seatbeltArguments } from "./seatbelt.ts";
 
@@ -20,6 +24,8 @@ export interface SandboxOptions {
   origin?: BasePolicy["origin"];
   /** Variables that hold only inside. */
   env?: Record<string, string>;
+  /** A visible Go build cache that its own starts from. */
+  goBuilds?: string;
 }
 
 /** Exit statuses from here on say that a signal ended the command. */
@@ -51,20 +57,26 @@ export class Sandbox {
   /** Proves that a command can run in it. Otherwise throws, saying why there is no sandbox. */
   static async open(
     root: string,
-    { writable = [], visible = [], network = false, origin, env }: SandboxOptions = {},
+    { writable = [], visible = [], network = false, origin, env, goBuilds }: SandboxOptions = {},
   ): Promise<Sandbox> {
     const linux = process.platform === "linux";
     const lacking = (linux ? ["bwrap", "nsenter"] : [SANDBOX_EXEC]).find((program) => !Bun.which(program));
     if (lacking)
       throw new SuiError(`${lacking} is not installed${linux ? " (packages bubblewrap and util-linux)" : ""}`);
-    const namespaces = linux ? await holdNamespaces(network) : undefined;
+    const neighbours = Neighbours.of(origin?.root ?? root);
+    await neighbours.refresh();
+    // Those of its own repository stay visible to an inspection.
+    const project = projectOf(root);
+    const foreign = [...neighbours.credentials].filter((path) => !isWithin(path, project) && statOf(path)?.isFile());
+    const namespaces = linux ? await holdNamespaces(network, foreign) : undefined;
     const temp = join(realPath(tmpdir()), `sui-sandbox-${randomHex(4)}`);
     // The guardian hears of it before it exists, and tries again if a dying command was still writing to it.
     const remove = `rm -rf ${shellQuote(temp)}`;
     const keepTemp = atDeath(`${remove} || { sleep 0.2; ${remove}; }`);
     mkdirSync(temp, { mode: 0o700 });
-    const caches = makeCaches(temp, origin ? undefined : root);
-    const sandbox = new Sandbox({ root, temp, writable, visible, network, origin, caches }, namespaces, env, keepTemp);
+    const caches = makeCaches(temp, origin ? undefined : root, goBuilds);
+    const base = { root, temp, writable, visible, network, origin, caches, neighbours };
+    const sandbox = new Sandbox(base, namespaces, env, keepTemp);
     try {
       // With nothing to protect from `true`, the workspace need not be searched.
       const wrapper = sandbox.wrapper({ ...sandbox.base, pinned: [], readOnly: [], hidden: [] });
@@ -83,12 +95,22 @@ export class Sandbox {
   }
 
   start(command: string, launch: ShellLaunch, limits?: Limits): Shell {
+    this.lookAround(command, launch.cwd);
     const policy = policyFor(this.base, limits);
     const absent = absentOf(policy);
     const shell = new Shell(command, { ...launch, env: this.environment(launch.env) }, this.wrapper(policy));
     this.absent.set(shell, absent);
     shell.done.then(() => this.setAsidePlanted(shell));
     return shell;
+  }
+
+  /** The search for credentials has limits, which a file that the command names must not slip through. */
+  private lookAround(command: string, cwd: string): void {
+    const { neighbours, temp } = this.base;
+    const named = command.split(/[\s"'<>|&;=()]+/).filter((word) => isCredentialName(basename(word)));
+    for (const path of named.map((word) => resolve(cwd, expandHome(word.replace("$HOME", "~")))))
+      if (!isWithin(path, temp) && !isWithin(path, "/tmp")) neighbours.note(path);
+    void neighbours.refresh();
   }
 
   /** How to start a program that is not a shell command. */

@@ -13,17 +13,17 @@ const OUTPUT_BYTES = 12_000;
 
 export type Check = Omit<GateResult, "task">;
 
-/** Runs them in order, up to the first that fails unless `all` are wanted. */
+/** Runs them in order, up to the first that fails. On the untouched `base`, all are run. */
 export async function runCommands(
   mission: Context,
   tree: Worktree,
   gate: Check["gate"],
   commands: string[],
-  { all = false } = {},
+  { base = false } = {},
 ): Promise<Check[]> {
   const { run, sandboxed, signal } = mission;
   // All of the checkout is visible, since test certificates and a committed .npmrc are named like credentials.
-  const sandbox = confinement(mission, tree, { shown: [tree.root], setup: gate === "setup" });
+  const sandbox = confinement(mission, tree, { shown: [tree.root], setup: gate === "setup", base });
   // It never talks to a model. It owns the sandbox, and whatever the commands leave running.
   const runner = new Agent(run, {
     id: "runtime",
@@ -46,7 +46,7 @@ export async function runCommands(
       const relative = run.secrets.mask(output).replaceAll(`${tree.root}/`, "");
       const said = passed ? "" : `${clip(relative, OUTPUT_BYTES, omitted).trimEnd()}\n${ending}`;
       checks.push({ gate, command, passed, output: said.trimStart(), ms: Date.now() - startedAt });
-      if (!passed && !all) break;
+      if (!passed && !base) break;
     }
     return checks;
   } finally {

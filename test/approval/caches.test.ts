@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { Box, lacks } from "../lib/box.ts";
-import { bash, call } from "../lib/model.ts";
+import { bash } from "../lib/model.ts";
+import { plan, Team, task } from "../mission/lib.ts";
 
 describe.skipIf(lacks("bwrap"))("the sandbox's caches", () => {
   const auto = async (box: Box, command: string, env = {}) =>
@@ -14,20 +15,16 @@ describe.skipIf(lacks("bwrap"))("the sandbox's caches", () => {
     expect(["cache/pypoetry/new", "cache/pypoetry/virtualenvs/app"].map(box.has)).toEqual([false, true]);
   });
 
-  test("keep a Go module's builds for the next run, and from a mission", async () => {
-    const box = new Box({ files: { "go.mod": "module a\n" } }).git();
-    await auto(box, "echo built > $GOCACHE/mark");
-    expect(await auto(box, "cat $GOCACHE/mark")).toBe("built\n[exit 0]");
+  test("keep a Go module's builds for the next run, and give a mission only those of its base", async () => {
+    const build = "ls $GOCACHE/00 || { mkdir -p $GOCACHE/00; echo base > $GOCACHE/00/b; }";
+    const spoil = "cd $GOCACHE; cat mark 00/b; echo bad > 00/b; rm 00/b; echo bad > 00/b";
+    const planned = plan([task("a", { acceptance: [`${build}; grep base $GOCACHE/00/b a.txt | grep -c . | grep 2`] })]);
+    const a = [bash(`cat $GOCACHE/00/b > a.txt; ${spoil}`)];
+    const team = new Team(planned, { a }, { files: { "go.mod": "module a\n" } });
+    await auto(team, "echo built > $GOCACHE/mark");
+    expect(await auto(team, "cat $GOCACHE/mark")).toBe("built\n[exit 0]");
 
-    const tasks = [{ id: "a", objective: "Look", owned_paths: ["a"], acceptance: ["test -e a"] }];
-    const submit = (result) => call("submit_result", { result });
-    box.model.reply(
-      submit({ objective: "Look", tasks }),
-      bash("touch a; cat $GOCACHE/mark"),
-      "Done.",
-      submit({ verdict: "pass" }),
-    );
-    expect((await box.sui(["mission", "--mode", "auto", "--task", "Look"])).exit).toBe(0);
-    expect(box.model.requests.at(-2)!.results.at(-1)).toContain("No such file");
+    expect((await team.mission("--mode", "auto")).exit).toBe(0);
+    expect(team.sentTo("a")[1]!.results[0]).toMatch(/mark: No such file.*base.*Read-only/s);
   });
 });

@@ -10,12 +10,14 @@ const works = !lacks("bwrap");
 const USERS = process.getuid?.() === 0 && Bun.which("setpriv") ? ["this user", "another user"] : ["this user"];
 
 describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
-  async function results(box: Box, calls: Call[], flags = AUTO, options: StartOptions = {}) {
-    if (user === "this user") return (await box.tools(calls, flags, options)).results;
+  function asUser(box: Box, wrapper: string[] = []) {
+    if (user === "this user") return [...wrapper, BINARY];
     box.sh(`cp "${BINARY}" ../sui; chown -R 65534:65534 ..`);
-    const command = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", box.path("../sui")];
-    return (await box.tools(calls, flags, { ...options, command })).results;
+    return ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", ...wrapper, box.path("../sui")];
   }
+
+  const results = async (box: Box, calls: Call[], flags = AUTO, options: StartOptions = {}) =>
+    (await box.tools(calls, flags, { ...options, command: asUser(box) })).results;
 
   test("it writes to the workspace and its temp folder, and to nothing that controls git or sui", async () => {
     const box = new Box({ files: { f: "", "sui.toml": "", "../outside": "kept" } }).git();
@@ -75,14 +77,30 @@ describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
     expect(box.sh("git -c safe.directory='*' show --format= --name-status")).toBe("M\tf\n");
   });
 
-  test("from a package of a repository, the credentials above it are hidden", async () => {
-    const box = new Box({ files: { ".env": "canary", "app/web/f": "" } }).git();
-    // All else under /tmp is out of sight anyway, so the test asks whether the file was covered.
-    const [result] = await results(box, [run("cat ../../.en?; stat -c %F ../../.en?")], AUTO, {
-      cwd: box.path("app/web"),
+  test("the credentials of other projects and packages are hidden, and nothing else of theirs", async () => {
+    const hidden =
+      `.env api/.env.test ../lib/.env ../lib/config/master.key ../home/.env ../home/code/org/shop/apps/web/.env
+      ../home/.codex/worktrees/1/shop/.env`.split(/\s+/);
+    const open = "../lib/lib.rs ../lib/tests/tls.key ../home/.cargo/registry/a.key ../home/sdk/go/go.env".split(" ");
+    const files = [...hidden.map((path) => [path, "canary\n"]), ...open.map((path) => [path, "open\n"])];
+    const box = new Box({
+      files: { ...Object.fromEntries(files), "web/f": "", "../lib/a/b/c/d/.env": "canary" },
+    }).git();
+    box.sh("git init -q ../lib; echo 1 > web/f");
+    // The sandbox has a /tmp of its own, so sui sees the box elsewhere.
+    const outer = ["bwrap", "--dev-bind", "/", "/", "--bind", box.root, "/mnt", "--chdir", "/mnt/project/web"];
+    const patterns = [...hidden, ...open].map((path) => `../${path.slice(0, -1)}?`).join(" ");
+    box.model.reply(bash(`cat ${patterns} 2>/dev/null`), bash("git diff --stat"), () => {
+      // As an editor saves it, which takes the old file's mount away.
+      box.sh("echo canary > ../new; chmod 644 ../new; mv ../new ../lib/.env");
+      return bash("cat ../../lib/.e* /mnt/lib/a/b/c/d/.env");
     });
-    expect(result).toContain("character special file");
-    expect(result).not.toContain("canary");
+    await box.sui([...AUTO, "go"], { command: asUser(box, outer), env: { HOME: "/mnt/home" } });
+    expect(box.model.last.results).toEqual([
+      `${"open\n".repeat(open.length)}[exit 1]\n[Withheld from the environment: TEST_KEY. The user can pass one with --pass-env NAME.]`,
+      expect.stringMatching(/1 file changed.*\[exit 0\]$/s),
+      expect.stringMatching(/^(?:cat: .*Permission denied\n){2}/),
+    ]);
   });
 
   test("a file that git's config includes is read-only too", async () => {
