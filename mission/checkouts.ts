@@ -56,8 +56,8 @@ export class Checkouts {
     }
   }
 
-  async supply({ root }: Worktree): Promise<void> {
-    for (const path of this.copies.filter((one) => isPlain(one, root))) {
+  async supply({ root }: Worktree, paths = this.copies): Promise<void> {
+    for (const path of paths.filter((one) => isPlain(one, root))) {
       const [from, to] = [realPath(path, this.userRoot), join(root, path)];
       const folder = statOf(from)?.isDirectory();
       mkdirSync(folder ? to : dirname(to), { recursive: true });

@@ -18,7 +18,10 @@ registerTool({
     column: v.optional(whole(1)),
     limit: v.optional(whole(1, 1000)),
   }),
-  access: async (args, agent) => (await import("./lib/lsp/intel.ts")).needs(args, agent),
+  async access(args, agent) {
+    await agent.options.install?.();
+    return (await import("./lib/lsp/intel.ts")).needs(args, agent);
+  },
   async run(args, context) {
     edits ??= await import("./lib/lsp/edits.ts");
     return (await import("./lib/lsp/intel.ts")).ask(args, context);

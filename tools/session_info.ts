@@ -21,7 +21,7 @@ registerTool({
       `agent: ${agent.id}`,
       `workspace: ${agent.workspace.root}`,
       `journal: ${run.journal.db.filename}`,
-      `resume: sui --resume ${run.info.id}`,
+      `resume: sui ${run.info.kind === "mission" ? "mission " : ""}--resume ${run.info.id}`,
       `export: sui export --run ${run.info.id}`,
       `model: ${profile.model}, effort ${profile.effort ?? "default"}, profile ${profile.name}, epoch ${agent.epoch.value?.epoch}`,
       `mode: ${agent.gate.mode}`,

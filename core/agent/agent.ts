@@ -34,6 +34,8 @@ export interface AgentOptions {
   copy?: { guidedFrom: Workspace; stateDir: string; env: Record<string, string> };
   /** For one that only reads: the mode in which other models write to its workspace. */
   writersMode?: Mode;
+  /** Gives the workspace its packages, for one that gets them only when a language server needs them. */
+  install?(): Promise<void>;
 }
 
 export interface Input {

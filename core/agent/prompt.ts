@@ -18,8 +18,10 @@ const MODE_NOTES: Record<Mode, string> = {
 };
 
 /** Auditors and delegates only read too, but owe something other than a plan. */
-const noteOn = (mode: Mode, chat: boolean): string =>
-  MODE_NOTES[mode] + (mode === "plan" && chat ? ". Then reply with a plan" : "");
+function noteOn(mode: Mode, chat: boolean): string {
+  if (mode !== "plan") return MODE_NOTES[mode];
+  return chat ? `${MODE_NOTES.plan}. Then reply with a plan` : "read and inspect only, with code_intel and mcp too";
+}
 
 /** The facts that change. They go with the first user message, and again with the next one after a change. */
 export const situation = (root: string, mode: Mode, date: string, chat: boolean): string =>

@@ -32,7 +32,7 @@ const label = ({ command }: ShellHook): string => `hook \`${oneLine(command, 80)
 
 /** Where the model edits unasked, it decides what a hook such as `npm run lint` runs. Throws if there is no sandbox. */
 async function needsSandbox(agent: Agent, { unsandboxed }: ShellHook): Promise<boolean> {
-  const mode = agent.options.writersMode ?? agent.gate.mode;
+  const mode = agent.gate.programMode;
   if (unsandboxed || (mode !== "edits" && mode !== "auto")) return false;
   await agent.sandbox().catch((error) => {
     throw new SuiError(`in mode ${mode} it needs the sandbox, and there is none: ${messageOf(error)}. ${WAY_OUT}`);

@@ -5,8 +5,10 @@ import type { ApprovalAnswer, ApprovalRequest } from "./access.ts";
 /** `review`: the mode has changed, so the gate should decide again. */
 export type Settled = ApprovalAnswer | { choice: "review" };
 
-/** The questions that are waiting for the user. */
+/** The questions that are waiting for the user, and the answers that last. */
 export class Approvals {
+  /** Rules and consents that the user granted until sui exits. They hold for every agent of the run. */
+  readonly granted = new Set<string>();
   private readonly waiting = new Map<string, (answer: Settled) => void>();
 
   constructor(private readonly run: Run) {}

@@ -28,17 +28,29 @@ export function checkRules(config: Config, fromFlags: string[] = []): void {
   }
 }
 
+/** Tools whose servers a role that only reads may use, under the rules of those who write. */
+const SERVED = ["code_intel", "mcp"];
+
 export class Gate {
-  /** Rules and consents that the user granted until sui exits. */
-  readonly granted = new Set<string>();
+  readonly granted: Set<string>;
   private sandboxWarned = false;
 
   constructor(
     protected readonly agent: Agent,
     public mode: Mode,
   ) {
+    this.granted = agent.run.approvals.granted;
     for (const text of agent.run.options.allow ?? []) this.granted.add(text);
     this.rules();
+  }
+
+  /** The mode for the user's own programs: hooks, language servers and MCP servers. */
+  get programMode(): Mode {
+    return this.agent.options.writersMode ?? this.mode;
+  }
+
+  private modeFor({ kind }: Access, tool: string): Mode {
+    return SERVED.includes(tool) && (kind === "command" || kind === "external") ? this.programMode : this.mode;
   }
 
   /** Resolves when all of `needs` are permitted, and throws Denied otherwise. */
@@ -52,7 +64,7 @@ export class Gate {
       const { question, ...how } = await this.decide(need, call.name, rules);
       Object.assign(permit, how);
       if (!question) continue;
-      if (this.mode === "plan" && need.kind !== "consent") {
+      if (this.modeFor(need, call.name) === "plan" && need.kind !== "consent") {
         throw new Denied(
           "Refused: plan mode only reads and inspects the workspace. Propose this in your plan instead.",
         );
@@ -116,8 +128,9 @@ export class Gate {
   }
 
   protected async decide(need: Access, tool: string, rules: Rules): Promise<Decision> {
-    if (need.kind === "command") return this.decideCommand(need, rules);
-    if (need.kind === "read" || need.kind === "write") return decideFile(need, this.agent.workspace, this.mode, rules);
+    const mode = this.modeFor(need, tool);
+    if (need.kind === "command") return this.decideCommand(need, mode, rules);
+    if (need.kind === "read" || need.kind === "write") return decideFile(need, this.agent.workspace, mode, rules);
     if (need.kind === "consent") {
       const { capability, granted, detail } = need;
       const sessionRules = [`consent(${capability})`];
@@ -129,7 +142,7 @@ export class Gate {
       name === tool && (pattern === need.subject || new Bun.Glob(pattern).match(need.subject));
     const ban = rules.deny.find(covers);
     if (ban) throw deniedBy(ban);
-    if (this.mode === "yolo" || (this.mode !== "plan" && rules.allow.some(covers))) return {};
+    if (mode === "yolo" || (mode !== "plan" && rules.allow.some(covers))) return {};
     const exact = [`${tool}(${need.subject})`];
     const title = `Call ${need.subject}`;
     return {
@@ -137,12 +150,11 @@ export class Gate {
     };
   }
 
-  private async decideCommand(need: Access & { kind: "command" }, rules: Rules): Promise<Decision> {
+  private async decideCommand(need: Access & { kind: "command" }, mode: Mode, rules: Rules): Promise<Decision> {
     const [mask] = masksIn(need.command);
     if (mask) throw new SuiError(`${mask} only stands for a secret that you cannot see, so a command cannot use it.`);
-    if (this.mode === "yolo" && rules.deny.length === 0) return {};
+    if (mode === "yolo" && rules.deny.length === 0) return {};
     const { decideCommand } = await import("./commands.ts");
-    const { mode } = this;
     const sandbox = mode === "auto" && !need.unsandboxed ? await this.sandbox() : undefined;
     return decideCommand(need, this.agent, mode, rules, sandbox);
   }

@@ -3,6 +3,7 @@ import type { Agent } from "../agent/agent.ts";
 import { registerHook } from "../agent/hooks.ts";
 import { JournalError, messageOf } from "../errors.ts";
 import { MAIN } from "../events.ts";
+import type { Run } from "../run.ts";
 import { oneLine } from "../util/text.ts";
 import { announce } from "./announce.ts";
 import { changedSince, type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -34,7 +35,8 @@ interface OpenTurn extends TurnChanges {
 
 export const stackOf = ({ run, id }: Agent): Stack => run.journal.get(id, "undo") ?? { top: 0, end: 0 };
 
-const starts = new WeakMap<Agent, { at: number; snapshot: Promise<Snapshot> }>();
+/** By run, since the servers that a delegate calls may change files too. */
+const starts = new WeakMap<Run, { agent: Agent; at: number; snapshot: Promise<Snapshot> }>();
 const isRecorded = (agent: Agent): boolean => agent.id === MAIN && agent.run.info.kind === "chat";
 
 function openTurn(agent: Agent, at: number, snapshot: Snapshot): OpenTurn {
@@ -95,8 +97,8 @@ registerHook({
     if (!isRecorded(agent)) return undefined;
     await orWarn(agent, settle(agent), undefined);
     // Not awaited: it is taken while the model thinks.
-    const start = { at: Date.now(), snapshot: orWarn(agent, takeSnapshot(agent), []) };
-    starts.set(agent, start);
+    const start = { agent, at: Date.now(), snapshot: orWarn(agent, takeSnapshot(agent), []) };
+    starts.set(agent.run, start);
     // Closing waits for it, or it would copy files into a run that has been unlocked or deleted.
     agent.resource(start, () => ({ close: async () => void (await start.snapshot) }));
     void start.snapshot.then(() => agent.release(start));
@@ -104,11 +106,11 @@ registerHook({
   },
   async beforeCall(context, needs) {
     const { agent, permit } = context;
-    const start = starts.get(agent);
+    const start = starts.get(agent.run);
     const paths = needs.flatMap((need) => (need.kind === "write" ? agent.workspace.locate(need.path).path : []));
     const runs = needs.some(({ kind }) => kind === "external" || (kind === "command" && !permit.inspection));
     if (!start || (!paths.length && !runs)) return;
-    const turn = openTurn(agent, start.at, await start.snapshot);
+    const turn = openTurn(start.agent, start.at, await start.snapshot);
     turn.ran ||= runs;
     for (const path of paths) {
       const now = await versionsOf(agent).read(path, true);

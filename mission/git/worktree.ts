@@ -40,6 +40,11 @@ export class Worktree {
     await this.git.run(["read-tree", "--reset", "-u", "--no-sparse-checkout", commit]);
   }
 
+  /** Takes back what has been done to tracked files. */
+  restore(): Promise<void> {
+    return this.switchTo(this.commit);
+  }
+
   /** Removes all that is untracked, ignored files too. */
   async clean(): Promise<void> {
     await this.git.run(["clean", "-ffdxq"]);

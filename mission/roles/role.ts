@@ -5,13 +5,14 @@ import type { Allowance } from "../../core/agent/loop.ts";
 import { resultHandlers } from "../../core/agent/results.ts";
 import { messageOf, SuiError, Unfinished } from "../../core/errors.ts";
 import type { Outcome } from "../../core/events.ts";
-import type { Access } from "../../core/gate/access.ts";
+import type { Access, Mode } from "../../core/gate/access.ts";
 import { type Decision, Denied, type Rules } from "../../core/gate/decision.ts";
 import { Gate } from "../../core/gate/gate.ts";
 import type { Profile } from "../../core/model/profile.ts";
 import { confinement } from "../confinement.ts";
-import type { Context } from "../context.ts";
+import type { Context, Planned } from "../context.ts";
 import { counterpart, workingIn } from "../copy.ts";
+import { setUp } from "../gates/commands.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { refuse } from "../results.ts";
 
@@ -19,6 +20,8 @@ import { refuse } from "../results.ts";
 const READER_REQUESTS = 150;
 const REFUSALS = 5;
 const REMINDERS = 2;
+
+export const workersMode = ({ mode }: Planned): Mode => (mode === "yolo" ? "yolo" : "auto");
 
 export class RoleGate extends Gate {
   /** A task often names the user's own files by their full path. That is no reason to stop and ask. */
@@ -47,7 +50,7 @@ export class RoleAgent extends Agent {
     private readonly mission: Context,
     { id, profile, briefing }: Role,
     tree: Worktree,
-    policy: Pick<AgentOptions, "mode" | "gate" | "sandbox" | "writersMode">,
+    policy: Pick<AgentOptions, "mode" | "gate" | "sandbox" | "writersMode" | "install">,
   ) {
     super(mission.run, { id, profile, ...workingIn(mission.run, tree), ...policy });
     this.briefing = briefing;
@@ -81,13 +84,23 @@ interface Consultation<Value> extends Role {
   accept(result: unknown): Value | Promise<Value>;
 }
 
+/** Without packages, a language server would call every import an error. Before a plan, they are the user's own. */
+async function install(mission: Context | Planned, tree: Worktree): Promise<void> {
+  if (!("plan" in mission)) return mission.checkouts.supply(tree, await mission.repository.installedPackages());
+  await setUp(mission, tree);
+  await tree.restore();
+}
+
 /** Has a read-only role look at a checkout and submit a result. */
-export async function consult<Value>(mission: Context, ask: Consultation<Value>): Promise<Value> {
+export async function consult<Value>(mission: Context | Planned, ask: Consultation<Value>): Promise<Value> {
   const { id, tree } = ask;
+  let installed: Promise<void> | undefined;
   const agent = new RoleAgent(mission, ask, tree, {
     mode: "plan",
     gate: (self) => new RoleGate(self, "plan"),
-    writersMode: mission.mode === "yolo" || mission.mode === "plan" ? mission.mode : "auto",
+    // Until a plan is approved, nothing runs that would not in a chat.
+    writersMode: "plan" in mission ? workersMode(mission) : mission.mode,
+    install: () => (installed ??= install(mission, tree)),
     sandbox: confinement(mission, tree, { shown: [] }),
   });
   const patience = new AbortController();

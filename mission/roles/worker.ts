@@ -13,7 +13,7 @@ import { asInput } from "../git/git.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { covers, overlap } from "../paths.ts";
 import { commandsOf } from "../plan.ts";
-import { type Role, RoleAgent, RoleGate } from "./role.ts";
+import { type Role, RoleAgent, RoleGate, workersMode } from "./role.ts";
 
 /** What approving a plan permits: edits to owned paths, the plan's commands, and sandboxed ones. */
 class WorkerGate extends RoleGate {
@@ -22,7 +22,7 @@ class WorkerGate extends RoleGate {
     private readonly mission: Planned,
     private readonly owned: string[],
   ) {
-    super(agent, mission.mode === "yolo" ? "yolo" : "auto");
+    super(agent, workersMode(mission));
   }
 
   protected override async decide(need: Access, tool: string, rules: Rules): Promise<Decision> {

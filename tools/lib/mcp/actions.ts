@@ -100,7 +100,7 @@ export async function runMcp(
   const endpoint = {
     ...named,
     signsIn: !hasOwnKey(named.headers),
-    sandboxed: named.sandboxed && agent.gate.mode === "auto",
+    sandboxed: named.sandboxed && agent.gate.programMode === "auto",
   };
   maskKeysOf(endpoint, agent.run.secrets);
   // The SDK is heavy, and a call that is refused need not pay for it.

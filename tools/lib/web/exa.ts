@@ -20,8 +20,8 @@ interface Shared {
 }
 
 const shared = new WeakMap<Run, Shared>();
-/** The settings under which each agent last asked. */
-const consentedTo = new WeakMap<Agent, string>();
+/** The settings under which each run last asked. */
+const consentedTo = new WeakMap<Run, string>();
 
 /** Throws while web access is off. */
 export function settingsOf(run: Run): WebSettings {
@@ -40,8 +40,8 @@ export function settingsOf(run: Run): WebSettings {
 export function consent(agent: Agent, what: string): Access[] {
   const settings = settingsOf(agent.run);
   const now = JSON.stringify(settings);
-  if (consentedTo.get(agent) !== now) agent.gate.revoke("web");
-  consentedTo.set(agent, now);
+  if (consentedTo.get(agent.run) !== now) agent.gate.revoke("web");
+  consentedTo.set(agent.run, now);
   const detail = `${what}\nThis is sent to ${new URL(settings.endpoint).host}.`;
   return [{ kind: "consent", capability: "web", granted: settings.access === "auto", detail }];
 }
