@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import type { Profile } from "../core/model/profile.ts";
 import { Wallet } from "../core/model/wallet.ts";
 import { Box } from "./lib/box.ts";
-import { bash } from "./lib/model.ts";
+import { bash, summaries } from "./lib/model.ts";
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
@@ -46,7 +46,7 @@ test("requests side by side cannot pass the cap together", async () => {
   const profile = { pricing: { input: 0, output: 10 }, reply_tokens: 40_000 } as Profile;
   const limits: number[] = [];
   const request = async () => {
-    const hold = (await wallet.hold(profile, 1000, new AbortController().signal))!;
+    const hold = await wallet.hold(profile, profile.pricing!, 1000, new AbortController().signal);
     limits.push(hold.profile.reply_tokens);
     await Bun.sleep(0);
     wallet.spent += hold.profile.reply_tokens / 1e5;
@@ -90,4 +90,39 @@ test("reaching --max-cost is not reported as a failure of the compactor", async 
   const { stderr } = await box.sui(["--yolo", "--max-cost", "1", "go on"]);
   expect(stderr).toContain("unfinished: Spent");
   expect(stderr).not.toContain("compactor failed");
+});
+
+test.each([
+  ["a message", "1 2 3 4 5 6 7 8 9 0 ".repeat(5000), 0.05],
+  ["tool output", "go on", 0.012],
+  ["a chat that is mostly tool output", "go on", 0.225],
+])("digits in %s, a token each, stay under --max-cost", async (_where, stdin, cap) => {
+  const box = new Box({ profile: "pricing = { input = 1, output = 0 }", config: "[memory]\ntail_tokens = 200000" });
+  box.model.otherwise = ({ raw }) => {
+    const dense = raw.match(/\d /g)?.join("").length ?? 0;
+    const usage = { prompt: Math.ceil(dense + (raw.length - dense) / 4.5), cached: 0, output: 0 };
+    return { ...bash("yes 7 | head -7000 | tr '\\n' ' '"), usage };
+  };
+  const { exit, events } = await box.sui(["--yolo", "--json", "--max-cost", `${cap}`, "-p", "-"], { stdin });
+  const spent = events.reduce((total, { type, cost }) => total + (type === "request" ? cost : 0), 0);
+  expect([exit, events.find(({ type }) => type === "turn_end").reason]).toEqual([
+    1,
+    expect.stringContaining("--max-cost"),
+  ]);
+  expect(spent).toBeLessThanOrEqual(cap);
+});
+
+test("plain words are not priced as digits are", async () => {
+  const box = new Box({ profile: "pricing = { input = 1, output = 0 }" });
+  const stdin = "These are plain words in a long document. ".repeat(2500);
+  expect((await box.sui(["--max-cost", "0.05", "-p", "-"], { stdin })).exit).toBe(0);
+});
+
+test("a compactor whose model has no prices counts toward --max-cost", async () => {
+  const profile = 'pricing = { input = 1, output = 0 }\ncheap_model = "unpriced"';
+  const box = new Box({ profile, config: "[memory]\ntail_tokens = 2000" });
+  box.model.otherwise = { ...bash("seq 1500"), usage: { prompt: 1, cached: 0, output: 0 } };
+  box.model.compactor = (request) => ({ text: summaries(request), usage: { prompt: 1e6, cached: 0, output: 0 } });
+  const { exit, stderr } = await box.sui(["--yolo", "--max-cost", "0.9", "go on"]);
+  expect([exit, stderr]).toEqual([1, expect.stringMatching(/Spent \$[1-3]\.00, .*--max-cost 0\.9/)]);
 });

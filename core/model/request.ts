@@ -40,6 +40,8 @@ const PROBE_AFTER_MS = 5000;
 const answered = new Set<string>();
 /** When a model's rate limit lifts. One agent's refusal holds back the others, who would only be refused too. */
 const limitedUntil = new Map<string, number>();
+/** Under a cap: the reported size of each chat's last prompt. */
+const promptSizes = new Map<string, number | undefined>();
 
 /** Sends the same request until it succeeds, fails for good, or has been failing for the run's `retryForMs`. */
 export async function askWithRetries(ask: Ask): Promise<Answer> {
@@ -89,13 +91,24 @@ export async function askWithRetries(ask: Ask): Promise<Answer> {
 /** One attempt, recorded in the journal however it ends. */
 export async function askOnce(ask: Ask): Promise<Answer> {
   const { wallet } = ask.run;
-  const hold = await wallet.hold(ask.profile, ask.estimatedTokens, ask.signal);
-  if (!hold) return send(ask);
-  const answer = await send({ ...ask, profile: hold.profile }).finally(hold.release);
+  const pricing = wallet.pricesOf(ask.profile);
+  if (!pricing) return send(ask);
+  const { mostTokens } = await import("./prompt-size.ts");
+  const { cacheKey = "" } = ask;
+  const reported = ask.miss === "fold" ? undefined : promptSizes.get(cacheKey);
+  const hold = await wallet.hold(
+    ask.profile,
+    pricing,
+    mostTokens(ask.prompt, ask.estimatedTokens, reported),
+    ask.signal,
+  );
+  const answer = await send({ ...ask, profile: hold.profile }, pricing).finally(hold.release);
+  if (cacheKey) promptSizes.set(cacheKey, answer.usage.prompt);
   return hold.shortened && answer.stop === "length" ? { ...answer, cutByCap: wallet.runShort() } : answer;
 }
 
-async function send(ask: Ask): Promise<Answer> {
+/** `capPrices` are for what the request is charged where its cost is unknown. */
+async function send(ask: Ask, capPrices = ask.profile.pricing): Promise<Answer> {
   const { run, profile, prompt, cacheKey } = ask;
   ask.signal.throwIfAborted();
   const provider = providers.get(profile.kind);
@@ -119,7 +132,7 @@ async function send(ask: Ask): Promise<Answer> {
     // A request that was refused outright costs nothing; one that began to stream does.
     const billable = !error || written > 0 || usage.prompt !== undefined;
     const guess = { prompt: ask.estimatedTokens, output: Math.ceil(written / 3) };
-    const charge = cost ?? (billable && profile.pricing ? estimateCost(usage, guess, profile.pricing) : 0);
+    const charge = cost ?? (billable && capPrices ? estimateCost(usage, guess, capPrices) : 0);
     const record = {
       purpose,
       profile: profile.name,

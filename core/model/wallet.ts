@@ -1,5 +1,6 @@
 /** Keeps an invocation under `--max-cost`: a request is sent only if the most that it can cost is still there. */
 import { Unfinished } from "../errors.ts";
+import type { Pricing } from "../settings/profiles.ts";
 import { sum } from "../util/text.ts";
 import { within } from "../util/time.ts";
 import type { Profile } from "./profile.ts";
@@ -20,21 +21,30 @@ export interface Hold {
 
 export class Wallet {
   spent = 0;
+  private dearest: Pricing | undefined;
   private short = false;
   /** The requests under way: when each ends, and the most that it can cost. */
   private readonly holds = new Map<Promise<void>, number>();
 
-  constructor(private readonly cap: number | undefined) {}
+  constructor(private readonly cap = Number.POSITIVE_INFINITY) {}
 
-  /** Undefined where no cap applies. Near the cap, it first waits to learn what other requests really cost. */
-  async hold(profile: Profile, promptTokens: number, signal: AbortSignal): Promise<Hold | undefined> {
-    const { pricing, speed = "", reply_tokens: usual } = profile;
-    if (this.cap === undefined || !pricing || profile.included) return undefined;
+  /**
+   * What the cap counts a profile's requests at, if it counts them. An agent's model must have prices, and the dearest
+   * stand in for those of a compactor that has none.
+   */
+  pricesOf({ pricing, included }: Profile): Pricing | undefined {
+    if (this.cap === Number.POSITIVE_INFINITY || included) return undefined;
+    if (pricing && pricing.output >= (this.dearest?.output ?? 0)) this.dearest = pricing;
+    return pricing ?? this.dearest;
+  }
+
+  /** Near the cap, it first waits to learn what other requests really cost. */
+  async hold(profile: Profile, pricing: Pricing, promptTokens: number, signal: AbortSignal): Promise<Hold> {
+    const { speed = "", reply_tokens: usual } = profile;
     // Nobody can promise a cache hit, so the whole prompt counts as written to the cache.
     const worst = { cacheWrite: pricing.cache_write ? promptTokens : 0, priceFactor: SPEED_PRICES[speed] };
     const costWith = (output: number): number => estimateCost(worst, { prompt: promptTokens, output }, pricing);
-    const cap = this.cap;
-    const left = (): number => cap - this.spent - sum([...this.holds.values()]);
+    const left = (): number => this.cap - this.spent - sum([...this.holds.values()]);
     while (this.holds.size && left() < costWith(usual)) {
       await within(Promise.race(this.holds.keys()), Number.POSITIVE_INFINITY, signal);
       signal.throwIfAborted();

@@ -64,7 +64,7 @@ test("--max-cost ends a goal", async () => {
     usage: { prompt: 1e5, output: 0 },
   });
   const { exit, stderr } = await box.sui([...UNTIL, "--max-cost", "0.45"]);
-  expect([exit, box.model.requests.length]).toEqual([1, 5]);
+  expect([exit, box.model.requests.length]).toEqual([1, 4]);
   expect(stderr).toContain("--max-cost");
 });
 
