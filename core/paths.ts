@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { statOf } from "./util/files.ts";
 import { sha256 } from "./util/hash.ts";
 
 export const homeDir = (): string => process.env.HOME || require("node:os").homedir();
@@ -21,7 +22,13 @@ export const otherHome = (variable: string, usual: string): string =>
 
 /** Where the Codex CLI and oh-my-pi keep their logins. */
 export const codexHome = (): string => otherHome("CODEX_HOME", ".codex");
-export const ompHome = (): string => otherHome("PI_CODING_AGENT_DIR", ".omp/agent");
+
+export function ompHome(): string {
+  const { XDG_DATA_HOME, PI_CODING_AGENT_DIR } = process.env;
+  // `omp config init-xdg` moves it.
+  const moved = XDG_DATA_HOME && !PI_CODING_AGENT_DIR && resolve(XDG_DATA_HOME, "omp");
+  return moved && statOf(moved) ? moved : otherHome("PI_CODING_AGENT_DIR", ".omp/agent");
+}
 
 /** What sui keeps about one workspace on the user's side, where the repository cannot change it. */
 export const workspaceStateDir = (root: string): string => join(stateDir(), "workspaces", sha256(root).slice(0, 16));

@@ -37,7 +37,7 @@ function* draftsOf(record: Fields): Generator<Draft> {
 
 export const claudeCode: Format = {
   agent: "Claude Code",
-  passes: 2,
+  seeks: true,
   recognize: ({ type, uuid, cwd, message, isSidechain }) =>
     (type === "user" || type === "assistant") && uuid && message
       ? { cwd: isSidechain ? undefined : stringOf(cwd) }

@@ -1,14 +1,18 @@
-import { blocksOf, callOf, contentOf, type Draft, type Format, timeOf } from "./history.ts";
+import { blocksOf, callOf, contentOf, type Draft, type Format, type Reading, timeOf } from "./history.ts";
 import { type Fields, fieldsOf, readRecords, stringOf } from "./json-lines.ts";
 
 /** `event_msg` only repeats the items. */
 const BOOKKEEPING =
-  /^(?:session_meta|event_msg|turn_context|compacted|compaction|world_state|token_usage_record|ghost_snapshot)$/;
+  /^(?:session_meta|event_msg|turn_context|compacted|compaction|world_state|token_usage_record|security_risk_score|inter_agent_communication\w*|ghost_snapshot)$/;
 /** Text that Codex itself sends as the user. */
-const INJECTED = /^\s*(?:<(?:environment_context|user_instructions|turn_aborted)>|# AGENTS\.md instructions)/;
+const INJECTED =
+  /^\s*(?:<(?:environment_context|user_instructions|turn_aborted|skill|user_shell_command|subagent_notification|recommended_plugins|hook_prompt|goal_context|codex_internal_context)[ >]|# AGENTS\.md instructions)/;
 
 /** The oldest files have a bare header and bare items. */
 const isOldHeader = (record: Fields): boolean => !record.type && "instructions" in record && "timestamp" in record;
+
+const ownBlocks = ({ content }: Fields): Fields[] =>
+  blocksOf(content).filter(({ text }) => !INJECTED.test(stringOf(text)));
 
 /** Undefined for an item of an unknown kind. One that is no part of the chat has no text. */
 function draftOf(item: Fields): Draft | undefined {
@@ -18,11 +22,9 @@ function draftOf(item: Fields): Draft | undefined {
     calls: [callOf(item.call_id, name, args)],
   });
   switch (item.type) {
-    case "message": {
+    case "message":
       if (item.role === "assistant") return { role: "assistant", ...contentOf(item.content) };
-      const own = blocksOf(item.content).filter(({ text }) => item.role === "user" && !INJECTED.test(stringOf(text)));
-      return { role: "user", ...contentOf(own) };
-    }
+      return { role: "user", ...contentOf(item.role === "user" ? ownBlocks(item) : []) };
     case "reasoning":
       return { role: "assistant", text: "", reasoning: contentOf(item.summary).text };
     case "function_call":
@@ -45,9 +47,28 @@ function draftOf(item: Fields): Draft | undefined {
   }
 }
 
+const itemOf = (record: Fields): Fields => (record.type === "response_item" ? fieldsOf(record.payload) : record);
+
+/** Editing an earlier message leaves the turns after it in the file. For each cut: where it starts, and where it ends. */
+async function rolledBack(path: string, reading: Reading): Promise<Map<number, number>> {
+  const cuts = new Map<number, number>();
+  const turns: number[] = [];
+  // The second pass counts what is skipped.
+  const { skipped } = reading;
+  for await (const [record, { start }] of readRecords(path, reading)) {
+    const item = itemOf(record);
+    if (item.role === "user" && ownBlocks(item).length) turns.push(start);
+    const { type, num_turns } = fieldsOf(record.payload);
+    const [first] = type === "thread_rolled_back" && Number(num_turns) > 0 ? turns.splice(-Number(num_turns)) : [];
+    if (first !== undefined) cuts.set(first, start);
+  }
+  reading.skipped = skipped;
+  return cuts;
+}
+
 export const codex: Format = {
   agent: "Codex",
-  passes: 1,
+  seeks: false,
   recognize(record) {
     const { cwd, source } = fieldsOf(record.payload);
     if (record.type === "session_meta") return { cwd: fieldsOf(source).subagent ? undefined : stringOf(cwd) };
@@ -55,8 +76,12 @@ export const codex: Format = {
   },
 
   async *read(path, reading) {
-    for await (const [record] of readRecords(path, reading)) {
-      const item = record.type === "response_item" ? fieldsOf(record.payload) : record;
+    const cuts = await rolledBack(path, reading);
+    let cutUntil = 0;
+    for await (const [record, { start }] of readRecords(path, reading)) {
+      cutUntil = Math.max(cutUntil, cuts.get(start) ?? 0);
+      if (start < cutUntil) continue;
+      const item = itemOf(record);
       if (BOOKKEEPING.test(stringOf(item.type)) || isOldHeader(record) || record.record_type) continue;
       const draft = draftOf(item);
       if (draft) yield { ...draft, at: timeOf(record.timestamp) };

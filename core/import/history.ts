@@ -1,6 +1,8 @@
 /** What every reader of another agent's history gives, and the parts that their formats share. */
+import { readFileSync } from "node:fs";
 import type { CallStatus } from "../messages.ts";
 import type { Reply } from "../model/provider.ts";
+import { statOf } from "../util/files.ts";
 import { type Fields, fieldsOf, listOf, type Place, stringOf, type Tally } from "./json-lines.ts";
 
 /** A message as its source has it. */
@@ -41,8 +43,9 @@ export interface Format {
   agent: string;
   /** Given each of a file's first records. `cwd` is where the chat took place; a subagent's has none. */
   recognize(record: Fields): { cwd?: string } | undefined;
-  /** How often it reads the file. */
-  passes: number;
+  /** It goes back to records by their places, which a compressed file does not have. */
+  seeks: boolean;
+  /** Reads the file twice: first to learn which records were taken back. */
   read(path: string, reading: Reading): AsyncIterable<Draft>;
 }
 
@@ -57,14 +60,22 @@ export const callOf = (id: unknown, name: unknown, args: unknown): Reply["calls"
 export const blocksOf = (content: unknown): Fields[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : listOf(content).map(fieldsOf);
 
+export const fromBase64 = (data: string): Uint8Array => Buffer.from(data.replace(/^data:[^,]*,/, ""), "base64");
+
+/** Empty if it is gone, and so counted as unreadable. */
+export const imageAt = (path: string): Uint8Array => (statOf(path)?.isFile() ? readFileSync(path) : new Uint8Array());
+
 /** A string or a list of blocks, in any of the vendors' spellings. */
-export function contentOf(content: unknown): Required<Pick<Draft, "text" | "reasoning" | "images" | "calls">> {
+export function contentOf(
+  content: unknown,
+  decode = fromBase64,
+): Required<Pick<Draft, "text" | "reasoning" | "images" | "calls">> {
   const blocks = blocksOf(content);
   const joined = (field: string): string => blocks.flatMap((block) => stringOf(block[field]) || []).join("\n");
   const images = blocks
     .filter(({ type }) => type === "image" || type === "input_image")
     .map(({ data, source, image_url }) => stringOf(data ?? fieldsOf(source).data ?? image_url))
-    .map((base64) => Buffer.from(base64.replace(/^data:[^,]*,/, ""), "base64"));
+    .map(decode);
   const calls = blocks
     .filter(({ type }) => type === "tool_use" || type === "toolCall")
     .map((block) => callOf(block.id, block.name, block.input ?? block.arguments));

@@ -1,9 +1,9 @@
 /** Which agent wrote a history, and where the agents keep theirs. */
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors.ts";
-import { codexHome, expandHome, homeDir, otherHome } from "../paths.ts";
-import { statOf } from "../util/files.ts";
+import { codexHome, expandHome, homeDir, ompHome, otherHome } from "../paths.ts";
+import { entriesOf, statOf } from "../util/files.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import type { History, Reading } from "./history.ts";
@@ -46,11 +46,10 @@ async function identify(path: string): Promise<Source | undefined> {
   if (!stats?.isFile()) return undefined;
   let seen = 0;
   for await (const [record] of readRecords(path, { bytes: 0, skipped: 0 }, START.bytes)) {
-    for (const { agent, recognize, passes, read } of FORMATS) {
+    for (const { agent, recognize, seeks, read } of FORMATS) {
       const known = recognize(record);
-      // Only a format that is read in one pass can be read compressed.
-      if (!known || (passes > 1 && path.endsWith(".zst"))) continue;
-      const open = (reading: Reading): History => ({ size: stats.size * passes, messages: read(path, reading) });
+      if (!known || (seeks && path.endsWith(".zst"))) continue;
+      const open = (reading: Reading): History => ({ size: stats.size * 2, messages: read(path, reading) });
       return source([path], { agent, ...known, open });
     }
     if (++seen === START.records) break;
@@ -60,8 +59,7 @@ async function identify(path: string): Promise<Source | undefined> {
   return source([path], { agent: "unii", open: (reading) => readUniiExport(whole, reading) });
 }
 
-const childrenOf = (dir: string): string[] =>
-  statOf(dir)?.isDirectory() ? readdirSync(dir).map((name) => join(dir, name)) : [];
+const childrenOf = (dir: string): string[] => entriesOf(dir).map(({ name }) => join(dir, name));
 
 const descend = (dir: string, levels: number): string[] =>
   levels === 0 ? [dir] : childrenOf(dir).flatMap((child) => descend(child, levels - 1));
@@ -92,13 +90,13 @@ export async function sourcesAt(given: string): Promise<Source[]> {
 /** The chats that other agents had in `cwd`, which is a real path. Oldest first. */
 export async function findSources(cwd: string): Promise<Source[]> {
   const uniiHome = otherHome("UNII_DIR", ".unii");
+  const piHomes = new Set([otherHome("PI_CODING_AGENT_DIR", ".pi/agent"), join(homeDir(), ".omp/agent"), ompHome()]);
   // Folder names are lossy, and each agent mangles them its own way: what counts is the path inside a history.
   const candidates = [
     descend(join(otherHome("CLAUDE_CONFIG_DIR", ".claude"), "projects"), 2),
     descend(join(codexHome(), "sessions"), 4),
     descend(join(codexHome(), "archived_sessions"), 1),
-    descend(join(otherHome("PI_CODING_AGENT_DIR", ".pi/agent"), "sessions"), 2),
-    descend(join(homeDir(), ".omp/agent/sessions"), 2),
+    ...[...piHomes].map((home) => descend(join(home, "sessions"), 2)),
     descend(join(uniiHome, "sessions"), 2),
   ];
   const sources = await identifyAll(candidates.flat());

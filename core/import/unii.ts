@@ -1,9 +1,18 @@
 /** unii and UniiChat keep the same tree as sui, so their messages keep their numbers and their summaries come along. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { statOf } from "../util/files.ts";
 import { sum } from "../util/text.ts";
-import { callOf, type Draft, type History, type Reading, type Summary, timeOf } from "./history.ts";
+import {
+  callOf,
+  type Draft,
+  fromBase64,
+  type History,
+  imageAt,
+  type Reading,
+  type Summary,
+  timeOf,
+} from "./history.ts";
 import { type Fields, fieldsOf, listOf, type Place, readRecords, recordsAt, stringOf } from "./json-lines.ts";
 
 /** A number this far past the one before it is damage, not a gap. */
@@ -52,10 +61,7 @@ function* draftsOf(records: Iterable<Fields | undefined>, image: (name: string) 
 
 export function readUniiChat(dir: string, reading: Reading): History {
   const [main, tree] = [dayFiles(dir, "main"), dayFiles(dir, "tree")];
-  const image = (name: string): Uint8Array => {
-    const path = join(dir, "docs/images", basename(name));
-    return statOf(path)?.isFile() ? readFileSync(path) : new Uint8Array();
-  };
+  const image = (name: string): Uint8Array => imageAt(join(dir, "docs/images", basename(name)));
   async function* messages(): AsyncGenerator<Draft> {
     const found: [unknown, Place, unknown][] = [];
     for (const path of main) {
@@ -84,7 +90,7 @@ export function readUniiExport({ messages, summaries, images }: Fields, reading:
   );
   return {
     size: 0,
-    messages: draftsOf(ordered, (name) => Buffer.from(stringOf(fieldsOf(images)[name]), "base64")),
+    messages: draftsOf(ordered, (name) => fromBase64(stringOf(fieldsOf(images)[name]))),
     lines: listOf(summaries)
       .map(fieldsOf)
       .map(({ id, n, text }) => ({ id: Number(id), n: Number(n), text: stringOf(text) })),

@@ -4,7 +4,7 @@ import { readRecords, recordsAt } from "../../core/import/json-lines.ts";
 import { Box } from "../lib/box.ts";
 import { WIRES } from "../lib/wires.ts";
 import { filler, messagesOf, recall, SMALL_TAIL, viewOf } from "../memory/chat.ts";
-import { claudeRecords, codexRecords, jsonl, PNG, piRecords, timestamp } from "./histories.ts";
+import { claudeRecords, codexRecords, jsonl, PNG, piHeader, piRecords, timestamp } from "./histories.ts";
 
 const told = (box: Box) =>
   messagesOf(box).map(({ role, name, status, runtime, text, calls = [] }) =>
@@ -106,6 +106,40 @@ test("Codex's compressed and oldest files are read", async () => {
   const bare = records.filter(({ type }) => type === "response_item").map(({ payload }) => payload);
   const header = { id: "s", timestamp, instructions: null };
   expect((await imported(jsonl([header, { record_type: "state" }, ...bare]))).messages).toEqual(CODEX);
+});
+
+test("turns that the user took back in Codex, and what it sent in their name, are left out", async () => {
+  const said = (role, text) => ({ type: "response_item", payload: { type: "message", role, content: [{ text }] } });
+  const turn = (text) => [
+    said("user", text),
+    said("user", "<skill>Its text.</skill>"),
+    said("assistant", `On ${text}`),
+  ];
+  const back = (num_turns) => ({ type: "event_msg", payload: { type: "thread_rolled_back", num_turns } });
+  const later = [...turn("a"), ...turn("b"), back(1), ...turn("c"), back(2), ...turn("d"), back(0)];
+  const { messages } = await imported(
+    Bun.zstdCompressSync(jsonl([...codexRecords("/project"), ...later])),
+    "a.jsonl.zst",
+  );
+  expect(messages).toEqual([...CODEX, "user: d", "assistant: On d"]);
+});
+
+test("oh-my-pi's stored images come along, and a command that the user hid from the model does not", async () => {
+  const box = new Box({ files: { "../home/.local/share/omp/blobs/ab12": Buffer.from(PNG, "base64") } });
+  const message = (message) => ({ type: "message", message });
+  const records = [
+    piHeader(box.cwd),
+    message({ role: "user", content: [{ text: "See" }, { type: "image", data: "blob:sha256:ab12" }] }),
+    message({ role: "fileMention", files: [] }),
+    message({ role: "bashExecution", command: "cat diary", output: "private", excludeFromContext: true }),
+    message({ role: "pythonExecution", code: "1+1", output: "2" }),
+    { type: "model_usage" },
+  ];
+  box.write("../home/.local/share/omp/sessions/project/a.jsonl", jsonl(records));
+  const { stdout } = await box.sui(["import"], { env: { XDG_DATA_HOME: `${box.home}/.local/share` } });
+  expect(stdout).toContain("(2 messages)");
+  expect(told(box)).toEqual(["user: See", "runtime: The user ran: 1+1\n2"]);
+  expect(messagesOf(box)[0].images).toHaveLength(1);
 });
 
 test("a compressed file that was cut short gives what came before the cut", async () => {

@@ -26,7 +26,7 @@ export interface Grant extends Failure {
 export function refusal({ host, status, body }: Answer<Failure>, what: string): ProviderError {
   const code = typeof body.error === "string" ? body.error : body.error?.code;
   const said = `HTTP ${status}${typeof code === "string" && /^\w{1,40}$/.test(code) ? `, ${code}` : ""}`;
-  const kind = status === 429 || status >= 500 ? "transient" : status >= 400 ? "auth" : "invalid";
+  const kind = status === 408 || status === 429 || status >= 500 ? "transient" : status >= 400 ? "auth" : "invalid";
   return new ProviderError(kind, `${host} refused ${what} (${said})`);
 }
 
