@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import type { Profile } from "../core/model/profile.ts";
 import { Wallet } from "../core/model/wallet.ts";
 import { Box } from "./lib/box.ts";
-import { bash, summaries } from "./lib/model.ts";
+import { bash } from "./lib/model.ts";
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
@@ -116,13 +116,4 @@ test("plain words are not priced as digits are", async () => {
   const box = new Box({ profile: "pricing = { input = 1, output = 0 }" });
   const stdin = "These are plain words in a long document. ".repeat(2500);
   expect((await box.sui(["--max-cost", "0.05", "-p", "-"], { stdin })).exit).toBe(0);
-});
-
-test("a compactor whose model has no prices counts toward --max-cost", async () => {
-  const profile = 'pricing = { input = 1, output = 0 }\ncheap_model = "unpriced"';
-  const box = new Box({ profile, config: "[memory]\ntail_tokens = 2000" });
-  box.model.otherwise = { ...bash("seq 1500"), usage: { prompt: 1, cached: 0, output: 0 } };
-  box.model.compactor = (request) => ({ text: summaries(request), usage: { prompt: 1e6, cached: 0, output: 0 } });
-  const { exit, stderr } = await box.sui(["--yolo", "--max-cost", "0.9", "go on"]);
-  expect([exit, stderr]).toEqual([1, expect.stringMatching(/Spent \$[1-3]\.00, .*--max-cost 0\.9/)]);
 });

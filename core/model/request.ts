@@ -102,13 +102,12 @@ export async function askOnce(ask: Ask): Promise<Answer> {
     mostTokens(ask.prompt, ask.estimatedTokens, reported),
     ask.signal,
   );
-  const answer = await send({ ...ask, profile: hold.profile }, pricing).finally(hold.release);
+  const answer = await send({ ...ask, profile: hold.profile }).finally(hold.release);
   if (cacheKey) promptSizes.set(cacheKey, answer.usage.prompt);
   return hold.shortened && answer.stop === "length" ? { ...answer, cutByCap: wallet.runShort() } : answer;
 }
 
-/** `capPrices` are for what the request is charged where its cost is unknown. */
-async function send(ask: Ask, capPrices = ask.profile.pricing): Promise<Answer> {
+async function send(ask: Ask): Promise<Answer> {
   const { run, profile, prompt, cacheKey } = ask;
   ask.signal.throwIfAborted();
   const provider = providers.get(profile.kind);
@@ -132,7 +131,7 @@ async function send(ask: Ask, capPrices = ask.profile.pricing): Promise<Answer> 
     // A request that was refused outright costs nothing; one that began to stream does.
     const billable = !error || written > 0 || usage.prompt !== undefined;
     const guess = { prompt: ask.estimatedTokens, output: Math.ceil(written / 3) };
-    const charge = cost ?? (billable && capPrices ? estimateCost(usage, guess, capPrices) : 0);
+    const charge = cost ?? (billable && profile.pricing ? estimateCost(usage, guess, profile.pricing) : 0);
     const record = {
       purpose,
       profile: profile.name,

@@ -21,21 +21,15 @@ export interface Hold {
 
 export class Wallet {
   spent = 0;
-  private dearest: Pricing | undefined;
   private short = false;
   /** The requests under way: when each ends, and the most that it can cost. */
   private readonly holds = new Map<Promise<void>, number>();
 
   constructor(private readonly cap = Number.POSITIVE_INFINITY) {}
 
-  /**
-   * What the cap counts a profile's requests at, if it counts them. An agent's model must have prices, and the dearest
-   * stand in for those of a compactor that has none.
-   */
-  pricesOf({ pricing, included }: Profile): Pricing | undefined {
-    if (this.cap === Number.POSITIVE_INFINITY || included) return undefined;
-    if (pricing && pricing.output >= (this.dearest?.output ?? 0)) this.dearest = pricing;
-    return pricing ?? this.dearest;
+  /** Undefined where no cap applies. */
+  pricesOf({ pricing }: Profile): Pricing | undefined {
+    return this.cap === Number.POSITIVE_INFINITY ? undefined : pricing;
   }
 
   /** Near the cap, it first waits to learn what other requests really cost. */
