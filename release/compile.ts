@@ -10,16 +10,20 @@ export type Stamp = { version: string } & typeof manifest.sui;
 
 export const sourceStamp: Stamp = { version: manifest.version, ...manifest.sui };
 
-/** 18 MB become 2. The bash grammar stays as it is, since a command's approval waits for it. */
-const compressGrammars: Bun.BunPlugin = {
+/**
+ * 18 MB become 2. The bash grammar stays as it is, since a command's approval waits for it. Where there is machine code,
+ * a compressed grammar gets none and parses three times slower, so only the largest are compressed.
+ */
+const compressGrammars = (aot: boolean): Bun.BunPlugin => ({
   name: "compress-grammars",
   setup(build) {
-    build.onLoad({ filter: /\/tree-sitter-[\w-]+\.wasm$/ }, async ({ path }) => {
+    const filter = aot ? /\/tree-sitter-(?:c-sharp|cpp|ruby)\.wasm$/ : /\/tree-sitter-[\w-]+\.wasm$/;
+    build.onLoad({ filter }, async ({ path }) => {
       if (path.endsWith("-bash.wasm")) return undefined;
       return { contents: await Bun.zstdCompress(await Bun.file(path).bytes(), { level: 9 }), loader: "file" };
     });
   },
-};
+});
 
 /** Written by scripts/profile-start-up.ts. */
 export const START_UP_ORDER = join(ROOT, "release/start-up.order");
@@ -72,7 +76,7 @@ export async function compile(
       entrypoints: ["main.ts", "desktop/window/host.worker.ts", "release/plugin-builtins.ts"].map((name) =>
         join(ROOT, name),
       ),
-      plugins: [compressGrammars, await desktopPage()],
+      plugins: [compressGrammars(getsMachineCode(target)), await desktopPage()],
       files: { [join(ROOT, "package.json")]: JSON.stringify({ name: manifest.name, version, sui }) },
       ...buildOptions(join(stage, "sui"), target, layout),
     });
