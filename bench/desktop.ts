@@ -154,7 +154,12 @@ async function longChat(): Promise<void> {
     await shows(".scroller .centred");
     script.push(...answers);
     await page.keyboard.type("go");
-    await longestTask(name, () => page.keyboard.press("Enter").then(() => shows(sign)));
+    await longestTask(name, async () => {
+      await page.keyboard.press("Enter");
+      await shows(sign);
+      // Until the whole reply has come, too.
+      await shows(".composer [aria-label=Send], .approval");
+    });
   }
 
   for (let i = 0; i < RUNS; i++)

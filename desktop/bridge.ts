@@ -77,6 +77,9 @@ export type Told =
   | { type: "question_closed"; id: number }
   | { type: "dropped"; place: string; reason: string };
 
+/** Several at once, or a piece of one's JSON. An empty piece follows the last. */
+export type Delivery = Told[] | string;
+
 /** Written into the page, so that its first frame waits for nothing. */
 export interface Boot {
   /** Every frame can post to the window. Only the page knows this, and a call without it is dropped. */

@@ -2,10 +2,11 @@
 import { messageOf } from "../../core/errors.ts";
 import { openInBrowser } from "../../core/process/open.ts";
 import { exec } from "../../core/process/runner.ts";
-import type { Call, HostCalls, Told } from "../bridge.ts";
+import type { Call, HostCalls } from "../bridge.ts";
 import type { Ask } from "./askpass.ts";
 import { keepImage, keptImage } from "./images.ts";
 import { Links } from "./links.ts";
+import { Outbox } from "./outbox.ts";
 import { openPreview, type Preview } from "./preview.ts";
 import { installRemote } from "./remote-sui.ts";
 import { Saver } from "./saved.ts";
@@ -18,24 +19,22 @@ type Handlers = {
   ) => ReturnType<HostCalls[Name]> | Promise<ReturnType<HostCalls[Name]>>;
 };
 
-/** A stream reaches the page about once a frame, and not once a token. */
-const BATCH_MS = 12;
-
 export class Host {
   private readonly saver = new Saver();
   private readonly questions = new Map<number, (answer: string | undefined) => void>();
   private readonly links = new Links(
-    (told) => this.tell(told),
+    (told) => this.outbox.add(told),
     (host) => this.askFor(host),
   );
-  private outbox: Told[] = [];
+  private readonly outbox: Outbox;
   private asked = 0;
   private signingIn: AbortController | undefined;
   private preview: Promise<Preview> | undefined;
   private closed = false;
 
-  /** `deliver` takes the JSON of an array of `Told`. */
-  constructor(private readonly deliver: (json: string) => void) {}
+  constructor(deliver: (json: string) => void) {
+    this.outbox = new Outbox((json) => this.closed || deliver(json));
+  }
 
   private readonly handlers: Handlers = {
     connect: (place) => this.links.connect(place),
@@ -71,11 +70,15 @@ export class Host {
     const handler = this.handlers[method as keyof HostCalls] as (...args: unknown[]) => unknown;
     Promise.try(handler, ...args)
       .then(
-        (result) => this.tell({ type: "reply", id, result }),
+        (result) => this.outbox.add({ type: "reply", id, result }),
         (error) =>
-          this.tell({ type: "reply", id, error: { message: messageOf(error), why: error.why ?? error.data?.why } }),
+          this.outbox.add({
+            type: "reply",
+            id,
+            error: { message: messageOf(error), why: error.why ?? error.data?.why },
+          }),
       )
-      .then(() => this.flush());
+      .then(() => this.outbox.flush());
   }
 
   async close(): Promise<void> {
@@ -87,27 +90,18 @@ export class Host {
     }
   }
 
-  private tell(told: Told): void {
-    if (this.outbox.push(told) === 1) setTimeout(() => this.flush(), BATCH_MS);
-  }
-
-  private flush(): void {
-    if (this.outbox.length && !this.closed) this.deliver(JSON.stringify(this.outbox));
-    this.outbox = [];
-  }
-
   private askFor(host: string | undefined): Ask {
     return (question, signal) =>
       new Promise((resolve) => {
         const id = ++this.asked;
         const settle = (answer?: string): void => {
-          if (this.questions.delete(id)) this.tell({ type: "question_closed", id });
+          if (this.questions.delete(id)) this.outbox.add({ type: "question_closed", id });
           resolve(answer);
         };
         if (signal.aborted) return settle();
         this.questions.set(id, settle);
         signal.addEventListener("abort", () => settle());
-        this.tell({ ...question, type: "question", id, host });
+        this.outbox.add({ ...question, type: "question", id, host });
       });
   }
 

@@ -1,5 +1,6 @@
 /** Linux: GTK 4 and WebKitGTK 6. */
 import { CString, dlopen, JSCallback, type Pointer, toArrayBuffer } from "bun:ffi";
+import { existsSync } from "node:fs";
 import { c, type Handles, type Toolkit } from "./toolkit.ts";
 
 const [SELECT_FOLDER, ACCEPTED] = [2, -3];
@@ -7,6 +8,7 @@ const [SELECT_FOLDER, ACCEPTED] = [2, -3];
 // GTK and GLib are found through WebKit, which links them.
 const { symbols: gtk } = dlopen("libwebkitgtk-6.0.so.4", {
   g_set_prgname: { args: ["ptr"] },
+  g_setenv: { args: ["ptr", "ptr", "i32"] },
   g_signal_connect_data: { args: ["ptr", "ptr", "ptr", "ptr", "ptr", "i32"] },
   g_object_unref: { args: ["ptr"] },
   g_file_get_path: { args: ["ptr"], returns: "ptr" },
@@ -30,6 +32,8 @@ const { symbols: gtk } = dlopen("libwebkitgtk-6.0.so.4", {
 
 // Before the window is made: the name ties it to its .desktop entry.
 gtk.g_set_prgname(c("sui-desktop"));
+// With no GPU, WebKit would compile its shaders for an emulated one, which holds up the first picture for a second.
+if (!existsSync("/dev/dri")) gtk.g_setenv(c("WEBKIT_SKIA_ENABLE_CPU_RENDERING"), c("1"), 0);
 
 function pngOf(texture: Pointer | bigint): string | undefined {
   const bytes = gtk.gdk_texture_save_to_png_bytes(texture);

@@ -1,7 +1,7 @@
 /** The page's side of the bridge. */
 import { Buffer } from "node:buffer";
 import { batch } from "@preact/signals";
-import { type Boot, type Call, type Calls, Refused, type Told } from "../../bridge.ts";
+import { type Boot, type Call, type Calls, type Delivery, Refused, type Told } from "../../bridge.ts";
 
 declare const suiPost: (token: string, call: Call) => void;
 
@@ -35,4 +35,12 @@ function receive(told: Told): void {
   waiting.delete(id);
 }
 
-Object.assign(globalThis, { suiReceive: (all: Told[]) => batch(() => all.forEach(receive)) });
+const pieces: string[] = [];
+
+function suiReceive(delivery: Delivery): void {
+  if (typeof delivery !== "string") batch(() => delivery.forEach(receive));
+  else if (delivery) pieces.push(delivery);
+  else suiReceive([JSON.parse(pieces.splice(0).join(""))]);
+}
+
+Object.assign(globalThis, { suiReceive });
