@@ -37,6 +37,7 @@ export class Link {
   readonly ended: Promise<string>;
   private readonly child: Bun.Subprocess<"pipe", "pipe", "pipe">;
   private readonly connection: ClientConnection;
+  private pulse: Timer | undefined;
 
   constructor(
     private readonly where: Place,
@@ -75,11 +76,10 @@ export class Link {
       .onRequest("_sui/ask", as<Question>, async ({ params, signal }) => ({ answer: await ask(params, signal) }))
       .connect(ndJsonStream(output, child.stdout, { maxMessageBytes: MAX_LINE_BYTES }));
 
-    const pulse = ssh && setInterval(() => void this.call("_sui/alive", {}).catch(() => {}), SILENCE_MS / 6);
     const said = new Capture();
     const drained = child.stderr.pipeTo(new WritableStream({ write: (bytes) => said.add(bytes) }));
     this.ended = this.connection.closed.then(async () => {
-      clearInterval(pulse);
+      clearInterval(this.pulse);
       await within(drained, 200);
       await this.close();
       return said.text().trim().slice(-2000);
@@ -96,6 +96,11 @@ export class Link {
       throw new Error(
         `The sui on ${this.where.host ?? "this machine"} is newer than this app. Update and reopen the app.`,
       );
+    if (this.where.host === undefined) return;
+    // The first before any chat opens, or a link that died early would leave that chat locked for hours.
+    const beat = (): Promise<unknown> => this.call("_sui/alive", {}).catch(() => {});
+    this.pulse = setInterval(beat, SILENCE_MS / 6);
+    await beat();
   }
 
   call(method: string, params: object, cancellationSignal?: AbortSignal): Promise<unknown> {

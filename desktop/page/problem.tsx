@@ -57,7 +57,7 @@ function waysOn(
   if (why === "locked")
     return [
       "This chat is open in another sui",
-      `It opens here as soon as it is free${open.place.host ? ", which after a dropped link takes 30 seconds at most" : ""}. Or go on in a copy.`,
+      `It opens here as soon as it is free.${open.place.host ? " After a dropped link, that takes up to 30 seconds." : ""}`,
       [["Fork it", () => open.fork()], ...fresh],
     ];
   if (why === "signature") {

@@ -147,10 +147,17 @@ describe.skipIf(lacks("chromium", "ssh", SSHD, "curl", "xz"))("over SSH", () => 
 
   test("a message that a stalled link never delivered is the draft after a restart", async () => {
     const box = new Box();
-    const { remote, stall } = await sshHost(box);
+    const { remote, stall, bin } = await sshHost(box, { installed: false });
+    remote.write(
+      `${bin}/sui`,
+      `#!/bin/sh\n[ "$1" = -C ] || exec ${shellQuote(BINARY)} "$@"\ntee ~/heard | ${shellQuote(BINARY)} "$@"\n`,
+    );
+    chmodSync(`${bin}/sui`, 0o755);
     lastAt(box, { host: "devbox", path: remote.cwd });
     const app = await open(box, []);
     await app.sees("What shall we do");
+    // By this the host knows to let go of its chats when the link falls silent.
+    await until(() => /_sui\/alive.*session\/new/s.test(remote.read(`${remote.home}/heard`)));
     stall();
     await app.send("a long thought");
     await app.message.fill("and more");
