@@ -11,10 +11,12 @@ export const failure = (message: string): RequestError => new RequestError(CODES
 export const notFound = (id: string): RequestError =>
   new RequestError(CODES.notFound, `There is no chat "${id}". It was deleted, or it never had a message.`);
 
+/** Without the cure of the command line, since a client cannot add a flag. */
+export const causeOf = (error: unknown): string => messageOf(error).replace(/ Add --carry.*/, "");
+
 function requestError(error: unknown): RequestError {
   if (error instanceof RequestError) return error;
-  const refusal = (code: number, why: Refusal["why"]): RequestError =>
-    new RequestError(code, messageOf(error), { why });
+  const refusal = (code: number, why: Refusal["why"]): RequestError => new RequestError(code, causeOf(error), { why });
   if (error instanceof NoProvider) return refusal(CODES.authRequired, "no provider");
   if (error instanceof ResumeRefused) return refusal(CODES.failed, error.why);
   return error instanceof UsageError ? new RequestError(CODES.invalidParams, error.message) : failure(messageOf(error));

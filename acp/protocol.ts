@@ -62,6 +62,8 @@ export interface ModelGroup {
 export interface Next {
   id: string;
   draft?: string;
+  /** What was said in the chat that is left, and is still to be read. */
+  said?: string;
 }
 
 export interface Question {

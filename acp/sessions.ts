@@ -7,7 +7,7 @@ import { statOf } from "../core/util/files.ts";
 import { Workspace } from "../core/workspace/workspace.ts";
 import { Chat, type ChatOptions, type Work } from "./chat.ts";
 import { EditorView } from "./editor/view.ts";
-import { notFound } from "./errors.ts";
+import { causeOf, notFound } from "./errors.ts";
 import type { MissionWork } from "./extension/mission.ts";
 import { ExtensionView } from "./extension/view.ts";
 import type { Peer } from "./peer.ts";
@@ -127,8 +127,7 @@ export class Sessions {
         throw new ResumeRefused("locked", `This chat is open in another sui. ${cure}`);
       }
       const chat = await this.openForEditor({ ...options, carry: true });
-      const cause = error.message.replace(/ Add --carry.*/, "");
-      chat.warn(`${cause} If you go on, its recent messages carry over as text.`);
+      chat.warn(`${causeOf(error)} If you go on, its recent messages carry over as text.`);
       return chat;
     }
   }

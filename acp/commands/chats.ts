@@ -34,6 +34,6 @@ export const importing: Slash = {
     const aside = await openAside(talk, imported.id, false);
     aside.run.wallet = run.wallet;
     await offerSummaries(aside.agent, talk).finally(() => aside.close());
-    talk.next = { id: imported.id };
+    talk.next = { id: imported.id, said: run.secrets.mask(imported.report) };
   },
 };

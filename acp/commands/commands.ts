@@ -50,13 +50,14 @@ export function invocationOf(typed: string): Invocation | undefined {
   return command && { name, command, args };
 }
 
-/** `typed`, or what the user's own command stands for. A slip such as /undoo must not become a paid turn. */
+/** `typed`, or what the user's own command stands for. A slip such as /undoo, or /help, must not become a paid turn. */
 export function messageOf(typed: string, root: string): string {
   const expanded = expandCommand(root, typed);
-  const [, word] = COMMAND.exec(typed.trim()) ?? [];
-  const meant = expanded === undefined && word && nearest(word, [...COMMANDS.keys()]);
-  if (meant) throw new UsageError(`There is no command /${word}. Did you mean /${meant}?`);
-  return expanded ?? typed;
+  const [, word, args] = COMMAND.exec(typed.trim()) ?? [];
+  if (expanded !== undefined || !word) return expanded ?? typed;
+  const meant = nearest(word, [...COMMANDS.keys()]);
+  if (!meant && args) return typed;
+  throw new UsageError(`There is no command /${word}. ${meant ? `Did you mean /${meant}?` : "Type / for the list."}`);
 }
 
 /** Ours, and then the user's Markdown commands and skills. */

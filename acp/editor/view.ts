@@ -123,6 +123,7 @@ export class EditorView implements View {
       case "todo":
         return [planOf(event.items)];
       case "goal":
+      case "fold":
       case "notice":
       case "epoch": {
         const item = new Transcript().apply(event);

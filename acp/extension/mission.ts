@@ -16,6 +16,8 @@ import { invocationOf } from "../commands/commands.ts";
 import type { Peer } from "../peer.ts";
 import type { MissionRequest } from "../view.ts";
 
+const CUT: Outcome = { status: "stopped", reason: "It was cut, or another sui is at work on it." };
+
 export class MissionWork implements Work {
   id = "";
   /** For the next time that it starts. */
@@ -45,10 +47,12 @@ export class MissionWork implements Work {
   /** Starts the one that its options name, or takes this one up again. */
   async start(): Promise<this> {
     const onEvent = (event: SuiEvent): void => {
-      // Workers stream side by side, and none of that is shown.
-      if (!this.id || /_delta$|^call_output$/.test(event.type)) return;
-      this.peer.tell("_sui/event", { sessionId: this.id, event });
-      if (event.type.startsWith("mission_")) this.refresh();
+      if (!this.id) return;
+      // Of the workers' chats, a client shows only what concerns the whole mission.
+      if (event.type === "retry") this.tell({ ...event, agent: MAIN, reason: `${event.agent}: ${event.reason}` });
+      if (event.type === "notice" || event.type === "request") this.tell({ ...event, agent: MAIN });
+      if (event.type.startsWith("approval")) this.tell(event);
+      if (event.type === "request" || event.type.startsWith("mission_")) this.refresh();
     };
     const { options, mode } = this;
     const mission = await Mission.open({ ...options, resume: this.id || options.resume, mode, onEvent });
@@ -66,7 +70,7 @@ export class MissionWork implements Work {
   refresh(): void {
     const { id, state, usage, mode } = this;
     const busy = this.running !== undefined;
-    const end: Outcome | undefined = busy ? undefined : (state.end ?? { status: "stopped", reason: "It was cut." });
+    const end: Outcome | undefined = busy ? undefined : (state.end ?? CUT);
     const task = state.request?.task ?? "";
     const mission = {
       task,
@@ -99,11 +103,14 @@ export class MissionWork implements Work {
     if (name === "export") {
       const { exportCommand } = await import("../../export/export.ts");
       const text = exportCommand(findRun(this.id, this.options.cwd), args);
-      const event: SuiEvent = { type: "notice", level: "info", text, at: Date.now(), agent: MAIN };
-      this.peer.tell("_sui/event", { sessionId: this.id, event });
+      this.tell({ type: "notice", level: "info", text, at: Date.now(), agent: MAIN });
     } else if (name !== "continue") throw new UsageError("A mission takes only /continue and /export.");
     else if (!this.running) (await this.start()).refresh();
     return {};
+  }
+
+  private tell(event: SuiEvent): void {
+    this.peer.tell("_sui/event", { sessionId: this.id, event });
   }
 
   setMode(mode: Mode): void {

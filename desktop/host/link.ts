@@ -6,13 +6,7 @@ import {
   ndJsonStream,
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk";
-import {
-  EXTENSION_VERSION,
-  MAX_LINE_BYTES,
-  type Notifications,
-  type Question,
-  SILENCE_MS,
-} from "../../acp/protocol.ts";
+import { EXTENSION_VERSION, MAX_LINE_BYTES, SILENCE_MS } from "../../acp/protocol.ts";
 import { Capture } from "../../core/process/capture.ts";
 import { endGroup, spawn } from "../../core/process/runner.ts";
 import { within } from "../../core/util/time.ts";
@@ -61,19 +55,11 @@ export class Link {
         await child.stdin.flush();
       },
     });
-    const as = <Params>(params: unknown): Params => params as Params;
-    this.connection = client({ name: "sui-desktop" })
-      .onNotification("_sui/event", as<Notifications["_sui/event"]>, ({ params }) =>
-        tell({ ...params, type: "event", place }),
-      )
-      .onNotification("_sui/state", as<Notifications["_sui/state"]>, ({ params }) =>
-        tell({ ...params, type: "state", place }),
-      )
-      .onNotification("_sui/next", as<Notifications["_sui/next"]>, ({ params }) =>
-        tell({ ...params, type: "next", place }),
-      )
-      .onNotification("_sui/tell", as<Notifications["_sui/tell"]>, ({ params }) => tell({ ...params, type: "tell" }))
-      .onRequest("_sui/ask", as<Question>, async ({ params, signal }) => ({ answer: await ask(params, signal) }))
+    const app = client({ name: "sui-desktop" });
+    for (const type of ["event", "state", "next", "tell"])
+      app.onNotification(`_sui/${type}`, Object, ({ params }) => tell({ ...params, type, place }));
+    this.connection = app
+      .onRequest("_sui/ask", Object, async ({ params, signal }) => ({ answer: await ask(params, signal) }))
       .connect(ndJsonStream(output, child.stdout, { maxMessageBytes: MAX_LINE_BYTES }));
 
     const said = new Capture();

@@ -61,7 +61,7 @@ function waysOn(
       [["Fork it", () => open.fork()], ...fresh],
     ];
   if (why === "signature") {
-    const text = `${message.replace(/ Add --carry.*/, "")} It can go on, with its recent messages carried over as text.`;
+    const text = `${message} It can go on, with its recent messages carried over as text.`;
     return [
       "sui's tools have changed since this chat",
       text,

@@ -23,6 +23,9 @@ export function age(since: string | null | undefined): string {
 
 /** What a chat that is out of sight is doing. */
 function Activity({ open, id }: { open: Workspace; id?: string }): VNode | null {
+  // `chats` is no signal, and a new link replaces all of them.
+  open.status.value;
+  open.current.value;
   const chats = [...open.chats.values()].filter((chat) => (id ?? chat.id) === chat.id && chat.state.value?.busy);
   const asks = chats.some((chat) => chat.version.value && chat.transcript.approvals.length);
   return asks ? <span class="dot" role="img" aria-label="Waiting for you" /> : chats.length ? <Spinner /> : null;

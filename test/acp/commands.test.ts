@@ -22,6 +22,7 @@ test("a goal is pursued until its command passes, and a limit says which it was"
   for (const [typed, said] of [
     ["/halt", "There is no goal"],
     ["/goal", "Say what must hold"],
+    ["/help", "Type / for the list"],
     ["/undoo", "Did you mean /undo?"],
   ])
     expect((await refusal(prompt(typed))).message).toContain(said);
@@ -122,6 +123,15 @@ test("reports and settings need no request", async () => {
   const options = acp.of("config_option_update").at(-1).configOptions;
   expect(options.map((one: any) => one.currentValue)).toEqual(["ask", "test/other", "high"]);
   expect(box.model.requests).toHaveLength(1);
+});
+
+test("a retry and a fold are said", async () => {
+  const box = new Box({ config: "[memory]\ntail_tokens = 500" });
+  box.model.reply({ status: 503, headers: { "retry-after-ms": "1" } }, "word ".repeat(500), "word ".repeat(500));
+  const acp = await connect(box);
+  const { prompt } = await acp.open();
+  for (const text of ["one", "two", "three"]) await prompt(text);
+  expect(acp.text()).toMatch(/HTTP 503.*Retry 1.*Folded \d+ messages/s);
 });
 
 test("a background job is stopped, and the model is told", async () => {

@@ -7,7 +7,7 @@ import { emptyBox } from "../accounts/lib/service.ts";
 import { addPlugin, PNG } from "../acp/lib.ts";
 import { Box, lacks, until } from "../lib/box.ts";
 import { afterTest } from "../lib/cleanup.ts";
-import { bash } from "../lib/model.ts";
+import { bash, call } from "../lib/model.ts";
 import { JOIN, Team, THREE } from "../mission/lib.ts";
 import { EDIT, FILES, open, shop, usesChromium } from "./app.ts";
 import { lastAt } from "./sshd.ts";
@@ -66,6 +66,22 @@ describe.skipIf(lacks("chromium"))("the page", () => {
     await app.message.press("Escape");
     await app.button("Continue").click();
     await app.sees("Done.");
+  });
+
+  test("a large diff arrives whole, a hook's refusal says why, and an import's report follows to its chat", async () => {
+    const record = { type: "user", uuid: "1", sessionId: "s", message: { role: "user", content: "from elsewhere" } };
+    const config = `[[hooks.before_tool]]\ncommand = 'echo "Not" today; exit 1'`;
+    const box = new Box({ config, files: { "old.jsonl": JSON.stringify(record) } });
+    box.model.reply(call("write_file", { path: "big", content: `${"🍵".repeat(50)}"\n`.repeat(6000) }));
+    const app = await open(box);
+    await app.send("go");
+    await app.sees("5700 more lines");
+    await app.button("Allow").click();
+    await app.sees("Not today");
+    await app.sees("Done in");
+    await app.send("/import old.jsonl");
+    await app.page.getByRole("log").getByText("from elsewhere", { exact: true }).waitFor();
+    await app.sees("Imported 1 message");
   });
 
   test("text from a model or a tool stays text", async () => {
@@ -242,11 +258,17 @@ describe.skipIf(lacks("chromium"))("the page", () => {
     expect(await efforts.locator(":disabled").allTextContents()).toEqual(["ultra"]);
   });
 
-  test("a mission shows its plan, its tasks and its branch, also after a restart", async () => {
+  test("a mission shows a retry, is taken up again, and shows its tasks and branch, also after a restart", async () => {
     const team = new Team(THREE, JOIN);
+    const overloaded = { status: 503, headers: { "retry-after": "30" } };
+    team.intercept = () => overloaded;
     const app = await open(team);
     await app.button("Mission").click();
     await app.send("Write the files");
+    await app.sees(/orchestrator: .*503.*Retry 1 at /);
+    await app.button("Stop").click();
+    team.intercept = () => undefined;
+    await app.button("Continue").click();
     await app.button("Allow").click();
     await app.sees("Mission accepted");
     await app.sees(team.branch);

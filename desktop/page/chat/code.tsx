@@ -74,11 +74,20 @@ export function Output({ text: given, first = 14, look = "panel", tag = "", chil
   );
 }
 
-function FileDiff({ file: { path, hunks }, first, named }: { file: DiffFile; first: number; named: boolean }): VNode {
+function FileDiff({
+  file: { path, hunks },
+  first,
+  named,
+}: {
+  file: DiffFile;
+  first: number;
+  named: boolean;
+}): VNode | null {
   const lines = useMemo(() => hunks.flat(), [hunks]);
   const starts = useMemo(() => new Set(hunks.slice(1).map(([line]) => line)), [hunks]);
   const [limit, more] = useLimit(first);
   const tag = path.split(/[./]/).at(-1) ?? "";
+  if (!lines.length && !named) return null;
   return (
     <div class="panel diff">
       {named && <header>{printable(path)}</header>}

@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { Ban, Brain, Check, ChevronRight, CircleAlert, Info, X } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { FileChange, ImageRef } from "../../../core/messages.ts";
 import { type CallItem, callSummary, callTitle, callVerb, type Item } from "../../../core/transcript.ts";
 import { clip, oneLine, plural, printable } from "../../../core/util/text.ts";
@@ -76,7 +77,8 @@ const lastLine = (text: string): string =>
 function Call({ chat, item }: { chat: Chat; item: CallItem }): VNode {
   const { call, result, output, startedAt } = item;
   const changes = result?.details?.changes;
-  const [about, summary] = [callTitle(call), callSummary(item)];
+  const about = useMemo(() => callTitle(call), [call]);
+  const summary = callSummary(item);
   const Icon = result?.status === "ok" ? Check : result?.status === "error" ? X : Ban;
   const title = (
     <>
@@ -91,7 +93,9 @@ function Call({ chat, item }: { chat: Chat; item: CallItem }): VNode {
       <Fold title={title}>
         {() => <Output text={result?.text ?? JSON.stringify(JSON.parse(call.args), null, 2)} />}
       </Fold>
-      {result?.status === "error" && <small class="failure cut">{printable(lastLine(result.text))}</small>}
+      {(result?.status === "error" || result?.status === "denied") && (
+        <small class="failure cut">{printable(lastLine(result.text))}</small>
+      )}
       {output && <Output text={output.trimEnd().split("\n").slice(-6).join("\n")} />}
       <Changes changes={changes} named={call.name !== "edit_file" && call.name !== "write_file"} />
       <Pictures chat={chat} images={result?.images} />

@@ -53,9 +53,9 @@ export function Progress({ chat }: { chat: Chat }): VNode {
           ))}
         </details>
       )}
-      {retry && (
+      {retry && busy && (
         <p class="strip">
-          <Spinner /> {retry.reason}. Retry {retry.attempt}
+          <Spinner /> {retry.reason}. Retry {retry.attempt} at {new Date(retry.until).toLocaleTimeString()}
         </p>
       )}
       {queued.map((text, i) => (

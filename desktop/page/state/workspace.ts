@@ -2,6 +2,7 @@
 import type { ListSessionsResponse, SessionInfo } from "@agentclientprotocol/sdk";
 import { batch, type Signal, signal } from "@preact/signals";
 import type { ChatState, Next, OpenOptions } from "../../../acp/protocol.ts";
+import { MAIN } from "../../../core/events.ts";
 import type { Mode } from "../../../core/gate/access.ts";
 import type { ModelChoice } from "../../../core/model/profile.ts";
 import { sleep } from "../../../core/util/time.ts";
@@ -163,9 +164,10 @@ export class Workspace {
   }
 
   /** Goes where a command leads, unless the user has left its chat meanwhile. */
-  async follow(from: string, { id, draft }: Next): Promise<void> {
+  async follow(from: string, { id, draft, said }: Next): Promise<void> {
     if (draft) this.draftOf(id).put({ text: draft, images: [] });
     if (this.current.value?.id === from) await this.show(id);
+    if (said) this.chats.get(id)?.apply({ type: "notice", level: "info", text: said, at: Date.now(), agent: MAIN });
     await this.list();
   }
 
