@@ -37,7 +37,7 @@ export async function bannedCommands({ denied, config, secrets }: Run, commands:
   const problems: string[] = [];
   for (const command of deny.length ? commands : []) {
     const line = await CommandLine.read(command, scope);
-    const ban = (await line.deniedBy(deny)) ?? (line.opaque ? deny.find(({ name }) => name === "bash") : undefined);
+    const ban = (await line.deniedBy(deny)) ?? (await line.doubtedBy(deny));
     if (ban) problems.push(`\`${command}\` may break the user's deny rule ${ban.text}`);
   }
   return problems;

@@ -1,36 +1,12 @@
 /** A command line as rules see it: which ones it meets, and which would allow it. */
-import { basename } from "node:path";
 import { shellQuote } from "../util/text.ts";
 import { DESTRUCTIVE_GIT, destroys } from "./destructive.ts";
 import { inspections, MAX_MOVES } from "./inspection.ts";
+import { readBan, readPattern } from "./patterns.ts";
 import type { Scope } from "./probe.ts";
 import { matchesPath, type Rule } from "./rules.ts";
 import { parseShell, type Script, type Simple, type Word } from "./shell.ts";
 import { everyCommand } from "./wrappers.ts";
-
-/** A pattern's words, and whether it ends in the wildcard. */
-async function readPattern(pattern: string): Promise<{ words: Word[]; open: boolean } | undefined> {
-  const fixed = pattern.replace(/(?:^|[ :]|(?<=\w))\*$/, "");
-  if (fixed === "") return { words: [], open: true };
-  const { commands, plain, writes } = await parseShell(fixed);
-  return plain && commands.length === 1 && !writes.length
-    ? { words: commands[0]?.words ?? [], open: fixed !== pattern }
-    : undefined;
-}
-
-/** Whether `wanted` come in this order among `args`. Short flags count in any order and grouping. */
-function mentions(args: string[], wanted: Word[]): boolean {
-  const isShort = (word: string): boolean => /^-[a-z]+$/i.test(word);
-  const letters = args.filter(isShort).join("");
-  let at = -1;
-  return wanted.every((word = "") => {
-    if (isShort(word) && word.length <= 4) return [...word].every((letter) => letters.includes(letter));
-    at = args.findIndex(
-      (other, i) => i > at && (other === word || other.startsWith(`${word}=`) || new Bun.Glob(word).match(other)),
-    );
-    return at >= 0;
-  });
-}
 
 /** A pattern for exactly this text, whatever is in it. */
 const exactText = (command: string): string => command.trim().replaceAll("*", "\\*");
@@ -48,9 +24,12 @@ export class CommandLine {
     return new CommandLine(text, script, await everyCommand(script), scope);
   }
 
-  /** Some program's name is known only when it runs, so no rule can be shown not to apply. */
-  get opaque(): boolean {
-    return this.all.some(({ words }) => words[0] === undefined);
+  /** A deny rule that cannot be shown not to apply, since a program or its subcommand is known only when it runs. */
+  async doubtedBy(rules: Rule[]): Promise<Rule | undefined> {
+    const opaque = this.all.some(({ words }) => words[0] === undefined);
+    for (const rule of rules.filter(({ name }) => name === "bash"))
+      if (opaque || this.all.some((await readBan(rule.pattern ?? "*")).mayCover)) return rule;
+    return undefined;
   }
 
   /** Every folder that its `cd`s may lead to. */
@@ -62,7 +41,6 @@ export class CommandLine {
     return folders;
   }
 
-  /** Deny rules are read generously: the pattern's words in order, with anything between and after. */
   async deniedBy(rules: Rule[]): Promise<Rule | undefined> {
     const { reads, writes } = this.script;
     // A word with an expansion counts as it was typed, which catches `cat private/*`.
@@ -82,13 +60,7 @@ export class CommandLine {
       if (name === "read" && pattern && touches(pattern, [...reads, ...operands])) return rule;
       if (name !== "bash") continue;
       if (pattern === undefined || pattern === exactText(this.text)) return rule;
-      const read = /\w\*$/.test(pattern) ? undefined : await readPattern(pattern);
-      const [program, ...wanted] = read?.words ?? pattern.replace(/ \*$/, "").split(/\s+/);
-      const matches = ({ words, typed }: Simple): boolean => {
-        const [name = "", ...args] = words.map((word, i) => word ?? typed[i] ?? "");
-        return program === undefined || (new Bun.Glob(basename(program)).match(name) && mentions(args, wanted));
-      };
-      if (this.all.some(matches)) return rule;
+      if (this.all.some((await readBan(pattern)).covers)) return rule;
     }
     return undefined;
   }

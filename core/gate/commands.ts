@@ -16,7 +16,7 @@ export async function decideCommand(
   const line = await CommandLine.read(command, { workspace, env: commands.env, restricted, sandbox });
   const ban = await line.deniedBy(deny);
   if (ban) throw deniedBy(ban);
-  const unprovable = line.opaque && deny.some(({ name }) => name === "bash");
+  const unprovable = (await line.doubtedBy(deny)) !== undefined;
   if (mode === "yolo" && !unprovable) return {};
 
   const sandboxed = sandbox !== undefined;

@@ -2,11 +2,21 @@
 import { basename } from "node:path";
 import { parseShell, type Script, type Simple, type Word } from "./shell.ts";
 
-/** Programs that run the rest of their arguments as another command. */
-const WRAPPERS = new Set(
-  `sudo doas env command builtin exec coproc nohup nice ionice time timeout xargs setsid stdbuf watch find flock
-   caffeinate npx bunx busybox do then else !`.split(/\s+/),
+/** Programs that run the rest of their arguments as another command, with the short flags that take a value. */
+const WRAPPERS = new Map(
+  `sudo:ugCDhpRrtTU doas:uC env:uC command builtin exec:a coproc nohup nice ionice:c time:fo timeout:s xargs:IadE
+   setsid stdbuf:ioe watch flock caffeinate npx:p bunx:p busybox do then else ! chrt taskset chroot unshare nsenter:t
+   setpriv prlimit su:sg runuser:usg script strace:eop ltrace:eo parallel fakeroot xvfb-run:s systemd-run:pu find`
+    .split(/\s+/)
+    .map((entry) => [entry.replace(/:.*/, ""), entry.split(":")[1] ?? ""]),
 );
+/** The same, after a subcommand. */
+const RUNNER =
+  /^(?:(?:uv|poetry|pipenv|pdm|conda|pixi|git bisect) run|(?:npm|pnpm|yarn|bundle|direnv|mise) exec|git submodule foreach)(?= )/;
+const LONG_VALUED = /^--(?:user|group|unset|chdir|signal|output|arg-file|delimiter|package|with|project|name)$/;
+/** These take one operand before the command. */
+const OPERAND_FIRST = ["flock", "chroot", "su", "direnv"];
+const EXEC = /^-(?:exec|ok)/;
 const SHELL = /^(?:ba|da|z|k)?sh$/;
 /** As a script's name, it stands for another command's output. */
 const STREAM = /^(?:<\(|["']?\/(?:dev\/stdin|dev\/fd\/|proc\/[^/]+\/fd\/))/;
@@ -14,13 +24,19 @@ const MAX_WRAPPER_WORDS = 64;
 const MAX_DEPTH = 4;
 const UNKNOWN: Simple = { words: [undefined], typed: [] };
 
+function from({ words, typed }: Simple, at: number): Simple {
+  const [path, ...args] = words.slice(at);
+  return { words: [path && basename(path), ...args], typed: typed.slice(at) };
+}
+
 /** The shell code among a program's arguments. With no operand a shell reads it from stdin, where it cannot be seen. */
-function codeGivenTo(program: string, args: Word[], typed: string[]): Word[] {
-  const isStream = (at: number): boolean => STREAM.test(args[at] ?? typed[at] ?? "");
+function codeGivenTo({ words: [program = "", ...args], typed }: Simple): Word[] {
+  const isStream = (at: number): boolean => STREAM.test(args[at] ?? typed[at + 1] ?? "");
   if (program === "." || program === "source") return isStream(args[0] === "--" ? 1 : 0) ? [undefined] : [];
   if (program === "eval") return args;
   if (program === "trap") return args.slice(0, 1);
-  if (program === "env") return args.includes("-S") ? args.slice(args.indexOf("-S") + 1) : [];
+  if (program === "git")
+    return typed.some((text, i) => args[i - 2] === "-c" && /alias\./.test(text)) ? [undefined] : [];
   if (!SHELL.test(program) || args.includes("--version") || args.includes("--help")) return [];
   const at = args.findIndex((word, i) => !/^[-+]/.test(word ?? "") && !/^[-+][a-z]*o$/i.test(args[i - 1] ?? ""));
   const has = (flag: RegExp): boolean => args.slice(0, at).some((word) => flag.test(word ?? ""));
@@ -28,26 +44,54 @@ function codeGivenTo(program: string, args: Word[], typed: string[]): Word[] {
   return at < 0 || has(/^-\w*s/) || isStream(at) ? [undefined] : [];
 }
 
-/** Where in `words` a command may begin. */
-function starts({ words, typed }: Simple): number[] {
-  const program = basename(words[0] ?? "");
-  if (!WRAPPERS.has(program) || (program === "command" && /^-[vV]$/.test(words[1] ?? ""))) return [0];
-  const first = program === "find" ? words.findIndex((word) => /^-(?:exec|ok)/.test(word ?? "")) : 0;
-  // After a wrapper's own flags and numbers, an expansion stands where the program does. Later it is an argument.
-  const named = typed.findIndex((text, at) => at > first && !/^(?:-|\d|\{\})|^"?\w+=/.test(text));
-  const mayStart = (at: number): boolean => first >= 0 && at > first && (words[at] !== undefined || at === named);
-  return [0, ...words.keys().filter(mayStart).take(MAX_WRAPPER_WORDS)];
+/** Where the wrapper's own name ends, or 0 if it is none. */
+function wrapperLength({ words }: Simple): number {
+  const [program = "", first = ""] = words;
+  if (program === "find") return words.findIndex((word) => EXEC.test(word ?? "")) + 1;
+  if (WRAPPERS.has(program)) return program === "command" && /^-[vV]$/.test(first) ? 0 : 1;
+  return RUNNER.exec(words.slice(0, 4).join(" "))?.[0].split(" ").length ?? 0;
+}
+
+/**
+ * Follows wrappers down to the program that they run. On the way, a word with spaces may be shell code, as in
+ * `flock -c`, and an expansion may be the program. After it, both are arguments.
+ */
+function codeOnTheWay(command: Simple, depth = 0): Word[] {
+  const { words, typed } = command;
+  const program = words[0] ?? "";
+  if (program === "find" && words.some((word, at) => !word && EXEC.test(words[at - 1] ?? ""))) return [undefined];
+  const valued = new RegExp(`^-[a-z]*[${WRAPPERS.get(program) ?? "np"}]$`);
+  const code: Word[] = [];
+  let operands = OPERAND_FIRST.includes(program) ? 1 : 0;
+  for (let at = wrapperLength(command); at > 0 && at < words.length; at++) {
+    const [word, text = "", flag = ""] = [words[at], words[at] ?? typed[at], words[at - 1]];
+    if (/^"?\w+=|^\{\}$/.test(text)) continue;
+    const isOwn =
+      /^[-\d]/.test(text) || valued.test(flag) || LONG_VALUED.test(flag) || (!/^-\w*c$/.test(flag) && operands-- > 0);
+    if (word === undefined && !(isOwn && /^"[^@]*"$|^-[^$`,]*$|^--[\w-]+="/.test(text))) return [undefined];
+    if (word && /\s/.test(word)) code.push(word.replace(/^-\w|^--[\w-]+=/, ""));
+    if (!isOwn)
+      return depth > MAX_WRAPPER_WORDS ? [undefined] : [...code, ...codeOnTheWay(from(command, at), depth + 1)];
+  }
+  return code;
+}
+
+/** The command itself, and any that may begin further on in it. */
+function commandsIn(command: Simple): Simple[] {
+  const { words, typed } = command;
+  const length = wrapperLength(command);
+  const starts = words.keys().filter((at) => length > 0 && at >= length && words[at] !== undefined);
+  // xargs adds arguments that nobody can see.
+  const fed = length && words.includes("xargs") ? { words: [...words, undefined], typed: [...typed, '"$@"'] } : command;
+  return [command, ...starts.take(MAX_WRAPPER_WORDS).map((at) => from(fed, at))];
 }
 
 export async function everyCommand(script: Script, depth = 0): Promise<Simple[]> {
   const found = script.broken ? [UNKNOWN] : [];
-  for (const command of script.commands) {
-    const { words, typed } = command;
-    for (const at of starts(command)) {
-      const [path, ...args] = words.slice(at);
-      const program = path && basename(path);
-      found.push({ words: [program, ...args], typed: typed.slice(at) });
-      const code = codeGivenTo(program ?? "", args, typed.slice(at + 1));
+  for (const command of script.commands.map((one) => from(one, 0))) {
+    const commands = commandsIn(command);
+    found.push(...commands);
+    for (const code of [...commands.map(codeGivenTo), ...codeOnTheWay(command).map((word) => [word])]) {
       if (code.includes(undefined) || depth > MAX_DEPTH) found.push(UNKNOWN);
       else if (code.length) found.push(...(await everyCommand(await parseShell(code.join(" ")), depth + 1)));
     }

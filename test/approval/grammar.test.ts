@@ -208,8 +208,13 @@ test("a deny rule is read generously", () => {
 });
 
 test("a deny rule holds, or the line is in doubt, where the grammar and bash differ", async () => {
-  const rules = parseRules(["bash(git push *)"]);
+  const rules = parseRules(["bash(git push *)", "bash(gh pr merge *)", "bash(rm -rf *)"]);
   const hidden = [
+    ...list(`flock l {git,push}  nice flock l "$c" push  sudo -u bob $c  env -u ls $c push  timeout -s KILL 5 g?t push
+      flock l -c 'git push'  flock -c "$c" l  su bob --command='git push'  watch 'git push'  env -S'git push'
+      script -qc 'git push' /dev/null  chrt -o 0 git push  uv run git push  uv run $c  git submodule foreach 'git push'
+      find . -exec true ';' -exec $c ';'  git {push,origin}  git -C {.,push}  git --no-pager "$verb"  git $'\\x70ush'
+      gh pr $verb  g() { git "$@"; }; g push  echo push | xargs git  git -c alias.p=push p  rm -r{f,} x  rm {-rf,x}`),
     "git $'push'",
     "git <<E push\nE",
     "env A=1 $c push",
@@ -229,6 +234,11 @@ test("a deny rule holds, or the line is in doubt, where the grammar and bash dif
     "find . -exec git push ';'",
   ];
   const everyday = [
+    ...list(`flock "$lock" make "$target"  sudo -u "$name" ls "$dir"  xargs -0 grep -l "$word"  xargs -I{} cp {} "$to"
+      xargs -I {} git add {}  timeout 5 grep env "$f"  env A="$b" npm test  uv run --with pytest pytest "$f" -k 'a or b'
+      npx --yes prettier "$f"  git -C $dir status  git add src/{a,b}.ts $files  git --no-pager log "$range"
+      gh pr view "$n"  rm -f "$f" *.o  git ls-files | xargs wc -l  git config alias.st status  time python -c "$code"
+      find . -exec grep "$word" {} +`),
     "git commit -m \"$(cat <<'E'\nRun `git push` later\nE\n)\"",
     'curl -H "A: b" \\\n  "$URL"',
     'find "$dir" -name git -print',
@@ -237,7 +247,7 @@ test("a deny rule holds, or the line is in doubt, where the grammar and bash dif
     '. "$VENV/bin/activate" && source ~/.nvm/nvm.sh',
     "bash run.sh <(ls)",
   ];
-  const stopped = async (line: CommandLine) => line.opaque || (await line.deniedBy(rules));
+  const stopped = async (line: CommandLine) => (await line.doubtedBy(rules)) || (await line.deniedBy(rules));
   expect(await where(new Box(), [...hidden, ...everyday], stopped)).toEqual(hidden);
 });
 
