@@ -1,7 +1,7 @@
 /** Git cannot bring back an ignored file such as `.env` or `dev.db`, so a snapshot keeps those that no tool makes anew. */
 import { lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import { entriesOf } from "../util/files.ts";
+import { entriesOf, statOf } from "../util/files.ts";
 import { credentialPlaces } from "../workspace/credentials.ts";
 import { isWithin } from "../workspace/real-path.ts";
 
@@ -17,6 +17,8 @@ const MAX_FILES = 2000;
 
 const isGenerated = (name: string): boolean => GENERATED_NAMES.has(name) || GENERATED.test(name);
 
+export const isRepository = (folder: string): boolean => statOf(join(folder, ".git")) !== undefined;
+
 export interface Ignored {
   /** Files that are kept like any other that differs from the commit. */
   local: string[];
@@ -26,14 +28,20 @@ export interface Ignored {
   ignored: string[];
 }
 
-/** The files in `folder`, and the generated things beside them. Undefined if it is too large. */
-function open(folder: string): { files: string[]; generated: string[] } | undefined {
-  const found = { files: [] as string[], generated: [] as string[] };
+const unkept = (path: string): Ignored => ({ local: [], large: [path], ignored: [path] });
+
+function sortFolder(folder: string): Ignored {
+  const found: Ignored = { local: [], large: [], ignored: [] };
   const folders = [folder];
   for (const parent of folders) {
+    if (isRepository(parent)) {
+      found.large.push(parent);
+      found.ignored.push(parent);
+      continue;
+    }
     for (const entry of entriesOf(parent)) {
-      if (entry.name === ".git" || folders.length + found.files.length > MAX_IN_FOLDER) return undefined;
-      const list = isGenerated(entry.name) ? found.generated : entry.isDirectory() ? folders : found.files;
+      if (folders.length + found.local.length > MAX_IN_FOLDER) return unkept(folder);
+      const list = isGenerated(entry.name) ? found.ignored : entry.isDirectory() ? folders : found.local;
       list.push(join(parent, entry.name));
     }
   }
@@ -50,11 +58,9 @@ export function sortIgnored(paths: string[], root: string): Ignored {
       continue;
     }
     const isFolder = lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
-    const room = sorted.local.length < MAX_FILES;
-    const inside = !room ? undefined : isFolder ? open(path) : { files: [path], generated: [] };
-    sorted.local.push(...(inside?.files ?? []));
-    sorted.ignored.push(...(inside?.generated ?? [path]));
-    if (!inside) sorted.large.push(path);
+    const file = { local: [path], large: [], ignored: [] };
+    const found = sorted.local.length >= MAX_FILES ? unkept(path) : isFolder ? sortFolder(path) : file;
+    for (const kind of ["local", "large", "ignored"] as const) sorted[kind].push(...found[kind]);
   }
   return sorted;
 }

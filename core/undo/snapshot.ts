@@ -7,7 +7,7 @@ import { dirname, join, relative } from "node:path";
 import type { Agent } from "../agent/agent.ts";
 import { statOf } from "../util/files.ts";
 import { git, records } from "../workspace/git.ts";
-import { type Ignored, sortIgnored } from "./ignored.ts";
+import { type Ignored, isRepository, sortIgnored } from "./ignored.ts";
 import { gitlinks, hides, type Listing, plainListing, statusOf } from "./listing.ts";
 import { ABSENT, same, type Version, versionsOf } from "./versions.ts";
 
@@ -61,7 +61,7 @@ export async function takeSnapshot(agent: Agent): Promise<Snapshot> {
     }
     const dirty = await versions.readAll(wanted, true);
     const inner = [...status.dirty, ...modules];
-    const nested = inner.filter((path) => path.startsWith(`${folder}/`) && statOf(join(path, ".git")));
+    const nested = inner.filter((path) => path.startsWith(`${folder}/`) && isRepository(path));
     for (const path of nested) folders.add(path);
     // Their files are not new to this one, should a command remove their .git.
     snapshot.push({ ...status, folder, dirty, local, large, ignored: ignored.concat(nested) });
@@ -111,7 +111,7 @@ export async function changedSince(
   for (const repository of snapshot) {
     const { top, folder, dirty, plain } = repository;
     // With its .git gone, git would answer for the repository around it.
-    const isThere = statOf(join(top, ".git")) !== undefined;
+    const isThere = isRepository(top);
     const now = plain ? await plainListing(agent) : isThere ? await statusOf(agent, top, folder) : undefined;
     // What only that repository held has gone with it.
     if (!plain && !isThere) changed.set(join(top, ".git"), UNKEPT);
@@ -122,7 +122,8 @@ export async function changedSince(
       ignored.has(path) || (path.length > top.length && wasIgnored(dirname(path)));
     // A large download is not worth reading, nor deleting.
     const isSmall = (path: string): boolean => (statOf(path)?.size ?? 0) <= LIMITS.fileBytes;
-    const localNow = sortIgnored(now?.ignored ?? [], folder).local.filter(isSmall);
+    const ignoredNow = sortIgnored(now?.ignored ?? [], folder);
+    const localNow = [...ignoredNow.local.filter(isSmall), ...ignoredNow.large.filter(isRepository)];
     for (const path of localNow) local.add(path);
     for (const path of repository.large) if (!statOf(path)) changed.set(path, UNKEPT);
     const seen = new Set([...(now?.dirty ?? []), ...localNow, ...committed]);

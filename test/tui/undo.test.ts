@@ -148,14 +148,15 @@ test("undo does not delete the files of an inner repository whose .git a command
   expect(["a.txt", "lib/l.txt"].map(box.read)).toEqual(["a\n", "l\n"]);
 });
 
-test("undo says that it leaves a repository that a command made", async () => {
-  const box = new Box({ files: { "a.txt": "a\n" } }).git();
+test("undo says that it leaves a repository that a command made, ignored or not", async () => {
+  const box = new Box({ files: { "a.txt": "a\n", ".gitignore": "ext\n" } }).git();
+  box.sh("git init -q ext/old");
   const tui = await open(box);
-  await turn(tui, box, bash("git init -q lib; echo l > lib/l.txt; echo b > a.txt"));
+  await turn(tui, box, bash("git init -q lib; git init -q ext/new; echo l > lib/l.txt; echo b > a.txt"));
   tui.send("/undo");
-  await tui.see("Undo 2 files");
+  await tui.see("Undo 3 files");
   tui.type("y");
-  await tui.see(/Undid.*lib was not deleted/s);
+  await tui.see(/Undid.*lib was not deleted.*ext\/new was not deleted/s);
   expect(["a.txt", "lib/l.txt"].map(box.read)).toEqual(["a\n", "l\n"]);
 });
 
