@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { otherHome } from "../paths.ts";
-import { entriesOf, makePrivateDir, statOf } from "../util/files.ts";
+import { entriesOf, makePrivateDir, statOf, writePrivate } from "../util/files.ts";
 import { sha256 } from "../util/hash.ts";
 import { realPath } from "../workspace/real-path.ts";
 
@@ -36,7 +36,10 @@ function keptGoCache(root: string, usual: string): string | undefined {
 
 /** Links can be replaced, and what they lead to cannot, so no command can spoil another sandbox's builds. */
 function linkBuilds(from: string, to: string): void {
-  for (const { name } of entriesOf(from).filter((entry) => entry.isDirectory())) {
+  const folders = entriesOf(from).filter((entry) => entry.isDirectory());
+  // As `go clean -testcache` does. Go does not know of the files that a test's child process read.
+  if (folders.length) writePrivate(join(to, "testexpire.txt"), `${Date.now()}000000\n`);
+  for (const { name } of folders) {
     makePrivateDir(join(to, name));
     for (const entry of entriesOf(join(from, name)))
       symlinkSync(join(from, name, entry.name), join(to, name, entry.name));

@@ -17,7 +17,7 @@ describe.skipIf(lacks("bwrap"))("the sandbox's caches", () => {
 
   test("keep a Go module's builds for the next run, and give a mission only those of its base", async () => {
     const build = "ls $GOCACHE/00 || { mkdir -p $GOCACHE/00; echo base > $GOCACHE/00/b; }";
-    const spoil = "cd $GOCACHE; cat mark 00/b; echo bad > 00/b; rm 00/b; echo bad > 00/b";
+    const spoil = "cd $GOCACHE; cat mark 00/b testexpire.txt; echo bad > 00/b; rm 00/b; echo bad > 00/b";
     const planned = plan([task("a", { acceptance: [`${build}; grep base $GOCACHE/00/b a.txt | grep -c . | grep 2`] })]);
     const a = [bash(`cat $GOCACHE/00/b > a.txt; ${spoil}`)];
     const team = new Team(planned, { a }, { files: { "go.mod": "module a\n" } });
@@ -25,6 +25,6 @@ describe.skipIf(lacks("bwrap"))("the sandbox's caches", () => {
     expect(await auto(team, "cat $GOCACHE/mark")).toBe("built\n[exit 0]");
 
     expect((await team.mission("--mode", "auto")).exit).toBe(0);
-    expect(team.sentTo("a")[1]!.results[0]).toMatch(/mark: No such file.*base.*Read-only/s);
+    expect(team.sentTo("a")[1]!.results[0]).toMatch(/mark: No such file.*base\n\d{19}\n.*Read-only/s);
   });
 });
