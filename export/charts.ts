@@ -102,7 +102,7 @@ export function costChart(source: Source): string {
     total: group.reduce<number>((total, value) => total + (value ?? 0), 0),
     unknown: group.includes(undefined),
   }));
-  const top = Math.max(...bars.map(({ total }) => total));
+  const top = Math.max(0, ...bars.map(({ total }) => total));
   const step = Math.min(48, (WIDTH - 70) / bars.length);
   const parts = bars.map(({ total, unknown }, at) => {
     const height = Math.max(2, (total / (top || 1)) * BARS_HEIGHT);

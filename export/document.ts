@@ -11,7 +11,7 @@ import { comparisonRows, eventLine, planText, statusText, warnings } from "../mi
 import type { Source } from "./source.ts";
 
 export type Block =
-  | { kind: "heading"; level: 1 | 2 | 3; text: string }
+  | { kind: "heading"; level: 1 | 2; text: string }
   | { kind: "note"; text: string; bad?: boolean }
   | { kind: "table"; rows: string[][] }
   /** Outside text, shown exactly as it is. A `folded` one may start closed. */
@@ -22,7 +22,7 @@ export type Block =
 const RESULT_BYTES = 4000;
 const NOT_RECORDED = "Not recorded";
 
-const heading = (level: 1 | 2 | 3, text: string): Block => ({ kind: "heading", level, text });
+const heading = (level: 1 | 2, text: string): Block => ({ kind: "heading", level, text });
 const timeOf = (at?: number): string =>
   at ? `${new Date(at).toISOString().slice(0, 19).replace("T", " ")} UTC` : NOT_RECORDED;
 

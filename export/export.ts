@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { RunInfo } from "../core/journal/runs.ts";
 import { stateDir } from "../core/paths.ts";
+import { atDeath } from "../core/process/guardian.ts";
 import { makePrivateDir } from "../core/util/files.ts";
 import { randomHex } from "../core/util/hash.ts";
+import { shellQuote } from "../core/util/text.ts";
 import { documentOf } from "./document.ts";
 import { html } from "./html.ts";
 import { markdown } from "./markdown.ts";
@@ -43,6 +45,7 @@ export function exportRun(
   const path = join(dir, `report.${format}`);
   const staged = join(dir, `.${randomHex(4)}.tmp`);
   const source = new Source(run, includeDiff || format === "html");
+  const keep = atDeath(`rm -f ${shellQuote(staged)}`);
   try {
     makePrivateDir(dir);
     const file = openSync(staged, "wx", 0o600);
@@ -55,6 +58,7 @@ export function exportRun(
     return { path, partial: source.summary.partial };
   } finally {
     rmSync(staged, { force: true });
+    keep();
     source.close();
   }
 }

@@ -1,6 +1,5 @@
 /** A run as an export sees it: one moment of its journal, with secrets redacted and blobs left out. */
 import { join } from "node:path";
-import { maskStoredTokens } from "../core/accounts/mask.ts";
 import { Config } from "../core/config/config.ts";
 import { type JournalEvent, MAIN, type Outcome } from "../core/events.ts";
 import { type EventQuery, Journal } from "../core/journal/journal.ts";
@@ -39,7 +38,6 @@ export class Source {
     private readonly withDiffs: boolean,
   ) {
     this.secrets = secretsOf(new Config(cwd));
-    maskStoredTokens(this.secrets);
     const lock = tryLock(join(runDir(id), "lock"));
     lock?.release();
     const journal = Journal.read(runDir(id));
