@@ -9,7 +9,6 @@ import { doubtfulLines } from "./gates/inline.ts";
 import { type Case, judge } from "./gates/judge.ts";
 import { gainingSecrets } from "./gates/secrets.ts";
 import { testReverts } from "./gates/tests.ts";
-import { filesOf } from "./git/patch.ts";
 import { stacked } from "./layers.ts";
 import { coversInAnyCase } from "./paths.ts";
 import { auditSchema, parseResult, refuse } from "./results.ts";
@@ -72,9 +71,9 @@ async function requireTrustedIntact({ checkouts, base, request }: Planned, commi
 async function merge(mission: Planned, whole: Omit<Case, "commit">): Promise<Merge> {
   const { clone } = mission.checkouts;
   const commit = await stacked(mission);
-  const [stat, patch, reverts] = await Promise.all([
+  const [stat, files, reverts] = await Promise.all([
     clone.diff(whole.start, commit, "--stat=100,70,40"),
-    clone.diff(whole.start, commit, "--patch"),
+    clone.patches(whole.start, commit),
     testReverts(clone, { ...whole, commit, lifted: [] }),
     clone.name("result", commit),
   ]);
@@ -83,8 +82,8 @@ async function merge(mission: Planned, whole: Omit<Case, "commit">): Promise<Mer
     commit,
     stat,
     changedTests: reverts.map(({ path }) => path),
-    doubtful: doubtfulLines(filesOf(mask(patch))),
-    secrets: gainingSecrets(filesOf(patch), mask),
+    doubtful: doubtfulLines(files, mask),
+    secrets: gainingSecrets(files, mask),
   };
   mission.record({ type: "mission_merge", ...merged });
   return merged;

@@ -21,15 +21,20 @@ export function withOldTestModules(old: string, now: string): string {
 /** Each can turn off tests in other files too, or marks one that checks nothing. */
 const SILENCER =
   /\b(?:it|test|describe|suite|context)\.(?:only|skip|todo)\b|^\s*[fx](?:it|describe)\(|\b(?:pytest\.(?:mark\.)?|unittest\.)(?:skip|xfail|exit)|\bos\._exit\(|^func TestMain\(|\bt\.Skip|#\[ignore\b|@(?:Disabled|Ignore)\b|doctest: *\+SKIP|\b(?:skipTests|maven\.test\.skip|passWithNoTests)\b|^\s*(?:auto|doc)?tests? *= *false|^\s*"(?:(?:pre|post)?install|prepare)":/;
+/** These also choose the tests, but cannot be put back, since the build needs their new text. */
+const BUILD_FILE = /(?:^|\/)(?:vite\.config\.\w+|pom\.xml|build\.gradle(?:\.kts)?|deno\.jsonc?)$/;
 const CHECK = /^\s*(?:#\[(?:\w+::)?test\b|>>> |test ".*" \{)|^\s*(?:assert[\w.]*!?|expect)[ (]/;
 
 /** For each file, the first line that adds a silencer or takes a check away. No gate can judge these. */
-export function doubtfulLines(files: FilePatch[]): string[] {
+export function doubtfulLines(files: FilePatch[], mask = (text: string): string => text): string[] {
+  const quoted = (line: string): string => oneLine(mask(line), 80);
   return files.flatMap((file) => {
     const added = new Set(file.added.map((line) => line.trim()));
-    const silencer = [...added].find((line) => SILENCER.test(line));
+    const silencer = [...added].find(
+      (line) => SILENCER.test(line) || (BUILD_FILE.test(file.path) && /exclude/i.test(line)),
+    );
     const check = file.removed.find((line) => CHECK.test(line) && !added.has(line.trim()));
-    const what = silencer ? `adds ${oneLine(silencer, 80)}` : check && `drops ${oneLine(check, 80)}`;
+    const what = silencer ? `adds ${quoted(silencer)}` : check && `drops ${quoted(check)}`;
     return what ? `${file.path} ${what}` : [];
   });
 }

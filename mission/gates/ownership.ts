@@ -4,7 +4,6 @@ import { SUI_FILES } from "../../core/workspace/workspace.ts";
 import { pathBans } from "../bans.ts";
 import type { Context } from "../context.ts";
 import { type Change, FILE_MODES } from "../git/clone.ts";
-import { filesOf } from "../git/patch.ts";
 import type { Filtered } from "../git/repository.ts";
 import { covers, coversInAnyCase, repositoryPath } from "../paths.ts";
 import { gainingSecrets } from "./secrets.ts";
@@ -25,7 +24,7 @@ export function objection({ request, run }: Context, owned: string[], path: stri
 /** All that is wrong with the changes from `start` to `commit`. */
 export async function trespasses(mission: Context, owned: string[], start: string, commit: string): Promise<string[]> {
   const { clone } = mission.checkouts;
-  const [changes, patch] = await Promise.all([clone.changes(start, commit), clone.diff(start, commit, "--patch")]);
+  const [changes, files] = await Promise.all([clone.changes(start, commit), clone.patches(start, commit)]);
   if (!changes.length) return ["no file was changed"];
   const found: string[] = [];
   for (const change of changes) {
@@ -34,7 +33,7 @@ export async function trespasses(mission: Context, owned: string[], start: strin
   }
   for (const { path, filter } of await unfiltered(mission, changes))
     found.push(`${path} needs the git filter ${filter}, which a mission cannot run`);
-  const leaking = gainingSecrets(filesOf(patch), (text) => mission.run.secrets.maskKnown(text));
+  const leaking = gainingSecrets(files, (text) => mission.run.secrets.maskKnown(text));
   return [...found, ...leaking.map((path) => `${path} holds the value of one of the user's secrets`)];
 }
 

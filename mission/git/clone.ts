@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { statOf } from "../../core/util/files.ts";
 import { randomHex } from "../../core/util/hash.ts";
 import { type Env, type Git, type Name, nameOf, removeFolder } from "./git.ts";
+import { type FilePatch, filesOf } from "./patch.ts";
 
 export const FILE_MODES = { absent: "000000", link: "120000", submodule: "160000" };
 
@@ -24,6 +25,8 @@ export interface Layer {
 
 /** What running a project leaves behind, even one that forgot to ignore it. */
 const LEFTOVERS = ["node_modules/", "__pycache__/", ".pytest_cache/", ".venv/", "*.egg-info/", ".DS_Store"];
+
+const MAX_READ_BYTES = 50_000_000;
 
 export class Clone {
   readonly git: Git;
@@ -91,19 +94,25 @@ export class Clone {
   }
 
   /** A file of over 1 MB shows as binary. */
-  diff(from: string, to: string, form: "--patch" | "--stat=100,70,40"): Promise<string> {
-    return this.git.run([
-      "-c",
-      "core.bigFileThreshold=1m",
-      "-c",
-      "core.quotePath=false",
-      "diff-tree",
-      "-r",
-      "-M",
-      form,
-      from,
-      to,
-    ]);
+  diff(from: string, to: string, ...form: string[]): Promise<string> {
+    const settings = ["-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false"];
+    return this.git.run([...settings, "diff-tree", "-r", "-M", "--ignore-submodules=none", ...form, from, to]);
+  }
+
+  /** The changed lines of each file. One that a patch would not show, for its size or a NUL, comes whole. */
+  async patches(from: string, to: string): Promise<FilePatch[]> {
+    const patch = await this.diff(from, to, "--patch");
+    const files = filesOf(patch);
+    if (!patch.includes("\nBinary files ")) return files;
+    const changes = await this.changes(from, to);
+    const counts = (await this.diff(from, to, "--numstat", "--no-renames")).split("\n");
+    const earlier = new Set(changes.map(({ before }) => before.hash));
+    const whole = async ({ hash }: Entry): Promise<string[]> =>
+      Number(await this.git.ask(["cat-file", "-s", hash])) <= MAX_READ_BYTES ? (await this.text(hash)).split("\n") : [];
+    for (const [at, { path, before, after }] of changes.entries())
+      if (counts[at]?.startsWith("-") && !earlier.has(after.hash))
+        files.push({ path, added: await whole(after), removed: await whole(before) });
+    return files;
   }
 
   /** By hash, or as `commit:path`. */

@@ -78,11 +78,20 @@ describe("secrets", () => {
   });
 
   test("a worker cannot ship one of the user's, and what only looks like one is pointed out", async () => {
-    const a = [bash("echo good $MY_TOKEN > a.txt"), write("a.txt", `good ${TOKEN}`)];
+    const a = [
+      bash("echo good $MY_TOKEN > a.txt"),
+      bash("printf 'good \\0%s' $MY_TOKEN > a.txt"),
+      bash(`printf "good ${TOKEN}" > a.txt`),
+    ];
     const team = new Team(ONE, { a });
     team.env.MY_TOKEN = "dummy-value-9876543210";
     const { stdout } = await team.mission("--pass-env", "MY_TOKEN");
-    expect(team.sentTo("a").at(-1)!.text).toContain("a.txt holds the value of one of the user's secrets");
+    expect(
+      team
+        .sentTo("a")
+        .at(-1)!
+        .text.match(/a.txt holds the value of one of the user's secrets/g),
+    ).toHaveLength(2);
     expect(team.shipped("a.txt")).toBe(`good ${TOKEN}`);
     expect(stdout).toContain("What looks like a secret was added to: a.txt");
   });

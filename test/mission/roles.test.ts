@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { type BoxOptions, lacks } from "../lib/box.ts";
 import { bash, type Call, call, type Script } from "../lib/model.ts";
+import { Tui } from "../tui/lib.ts";
 import { bitmap, site } from "../ui/lib.ts";
 import { Exa } from "../web/exa.ts";
 import { PASS, plan, submit, Team, task, write } from "./lib.ts";
@@ -127,4 +128,15 @@ test("in mode plan, neither an orchestrator nor a delegate starts a server", asy
   const results = delegating(team, [INTEL, MCP]);
   await team.sui(["--mode", "plan", "--allow", "mcp", "Ask it."]);
   expect(results()).toEqual(refused);
+});
+
+test("a delegate's question reaches the user, and the answer holds for the chat too", async () => {
+  const team = new Team({}, {}, { files: { "mcp.mjs": FILES["mcp.mjs"] }, config: SERVERS });
+  team.model.reply(call("delegate", { question: "What?" }), call(...MCP), "That.", call(...MCP), "All done.");
+  const tui = await Tui.open(team);
+  tui.send("go");
+  await tui.see("Call s.ok");
+  await tui.answer("a");
+  await tui.see("All done.");
+  expect(team.model.last.results).toEqual(["That.", "fine"]);
 });
