@@ -21,7 +21,9 @@ export async function pickWord<T extends string>(user: User, asked: Words<T>, ty
   return word;
 }
 
-export const effortsOf = ({ facts }: Profile): string[] => facts?.efforts ?? [...EFFORTS];
+/** A model that sui knows nothing of may take any. */
+export const effortsOf = ({ facts }: Profile): string[] =>
+  facts?.efforts ?? (facts && !facts.reasoning ? [] : [...EFFORTS]);
 
 export function pickEffort(user: User, profile: Profile, typed: string): Promise<string | undefined> {
   const { model, effort: now } = profile;

@@ -241,3 +241,9 @@ test("a goal's check is shown while it runs, and a new chat says that it ended t
   tui.send("/new");
   await tui.see("Ended 1 background job");
 });
+
+test("/effort offers nothing for a model that does not reason", async () => {
+  const tui = await Tui.open(new Box({ profile: 'model = "gpt-4.1"' }));
+  tui.send("/effort");
+  await tui.see("gpt-4.1 has no levels of effort");
+});
