@@ -205,3 +205,14 @@ test.each(["ctrl+c", "ctrl+q", "SIGHUP", "SIGKILL"])("a draft that %s takes away
   await tui.see("❯ a long thought");
   expect(box.model.requests).toEqual([]);
 });
+
+test("a cleared draft with a long paste comes back whole", async () => {
+  const box = new Box();
+  const log = "a line\n".repeat(4000);
+  const tui = await Tui.open(box);
+  tui.type(`why ${paste(log)} though${ctrl("c")}${KEYS.up}`);
+  await tui.see("❯ why [paste #1: 4000 lines] though");
+  tui.type(KEYS.enter);
+  await tui.see("Done.");
+  expect(lastSaid(box)).toEndWith(`why ${log} though`);
+});

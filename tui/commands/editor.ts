@@ -20,7 +20,7 @@ export default defineSlash({
       if (exit !== 0)
         throw new SuiError(`${editor} ended with status ${exit}, so the draft is as it was. Check $EDITOR.`);
       app.composer.text = readText(file).text.replaceAll("\r\n", "\n").trimEnd();
-      app.composer.history.keepDraft(() => app.composer.text);
+      app.composer.history.keepDraft(() => app.composer.draft);
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }

@@ -6,7 +6,7 @@ import { clamp, hints } from "../style/text.ts";
 import { ink, type Paint } from "../style/theme.ts";
 import type { Key } from "../terminal/input.ts";
 import { Editor } from "./editor.ts";
-import { History } from "./history.ts";
+import { History, MAX_LENGTH } from "./history.ts";
 import { Suggestions } from "./suggestions.ts";
 
 const TEXT_ROWS = 6;
@@ -38,9 +38,15 @@ export class Composer {
     this.suggestions.close(this.word);
   }
 
+  /** For the history. Where the pastes are too long for it, what was typed around them is still kept. */
+  get draft(): string {
+    const { text } = this;
+    return text.length > MAX_LENGTH ? this.editor.text : text;
+  }
+
   /** Puts `text` in the place of a draft that was not sent, which stays in the history. */
   discard(text = ""): void {
-    if (this.editor.text) this.history.add(this.text);
+    if (this.editor.text) this.history.add(this.draft);
     this.history.dropDraft();
     this.text = text;
   }
@@ -73,7 +79,7 @@ export class Composer {
   onKey(key: Key): boolean {
     const before = this.editor.text;
     const used = this.suggestions.onKey(key) || this.edit(key);
-    if (this.editor.text !== before) this.history.keepDraft(() => this.text);
+    if (this.editor.text !== before) this.history.keepDraft(() => this.draft);
     this.suggestions.follow(this.word);
     return used;
   }

@@ -7,7 +7,7 @@ import type { App } from "../app.ts";
 
 const KEPT = 1000;
 /** A longer message is in its chat's journal alone. */
-const MAX_LENGTH = 20_000;
+export const MAX_LENGTH = 20_000;
 const DRAFT_SAVE_MS = 500;
 
 const lineOf = (text: string): string => `\n${JSON.stringify(text)}`;
