@@ -247,3 +247,13 @@ test("/effort offers nothing for a model that does not reason", async () => {
   tui.send("/effort");
   await tui.see("gpt-4.1 has no levels of effort");
 });
+
+test("a skill that is called as a command shows by its name, and opens to its text", async () => {
+  const box = new Box();
+  box.write("../home/.config/sui/skills/ship/SKILL.md", `---\ndescription: Ship\n---\n${"A step.\n".repeat(30)}`);
+  const tui = await Tui.open(box);
+  tui.send("/ship to staging");
+  await tui.see(/❯ \/ship\s+to staging.*Finished/s);
+  tui.type(ctrl("o"));
+  await tui.see("A step.");
+});

@@ -22,6 +22,8 @@ export interface Look {
 
 const LIVE_CALLS = 6;
 const USER_LINES = 16;
+/** A skill that was called as a command. Its text would push the user's own words out of sight. */
+const SKILL = /^<skill name="([^"\n]+)">\n[\s\S]*?\n<\/skill>(?:\nIts files are in .*)?/;
 const MAX_MARKDOWN = 300_000;
 
 const isSilent = (item: Item): item is ReplyItem => item.kind === "reply" && !item.text.trim();
@@ -65,7 +67,8 @@ function replyRows(item: ReplyItem, { width, reasoning }: Look): string[] {
 
 function userRows({ text, images, runtime }: Item & { kind: "user" }, { width, open }: Look): string[] {
   if (runtime && !open) return [ink.dim(cut(`↻ ${safeLine(oneLine(text, 400))}`, width))];
-  const lines = wrap(safe(open ? text : text.slice(0, USER_LINES * 2 * width)).trim(), width - 3);
+  const shown = open ? text : text.replace(SKILL, "/$1").slice(0, USER_LINES * 2 * width);
+  const lines = wrap(safe(shown).trim(), width - 3);
   const more = !open && lines.length > USER_LINES + 1 && ink.dim(`… ${plural(text.length, "character")} in all`);
   const all = [
     ...(more ? [...lines.slice(0, USER_LINES), more] : lines),
