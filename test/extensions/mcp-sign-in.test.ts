@@ -162,3 +162,11 @@ test("/login mcp signs in from the TUI", async () => {
   await tui.see('Signed in to the MCP server "s".');
   expect((await box.tools([use()])).results).toEqual(["fine"]);
 });
+
+test("a server on the older SSE transport asks for a sign-in, and gets its token", async () => {
+  const { box, hosted } = setUp(() => 'type = "sse"');
+  expect((await box.tools([use()])).results[0]).toMatch(/HTTP 401.*sui auth mcp s/);
+  await hosted.signIn();
+  await box.tools([use()]);
+  expect(hosted.calls.at(-1)).toMatchObject({ bearer: hosted.issued[0], request: { method: "GET" } });
+});

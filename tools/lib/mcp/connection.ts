@@ -49,9 +49,9 @@ class Connection {
 
   private makeTransport(type: Endpoint["type"], sandbox: Sandbox | undefined): Transport {
     const { url, signsIn, headers = {}, command = "", args = [], env, cwd = "." } = this.endpoint;
-    const fail = (why: string): void => {
+    const fail = (why: string | Refused): void => {
       if (this.transport !== transport || this.failed.signal.aborted) return;
-      this.failed.abort(new SuiError(why));
+      this.failed.abort(why instanceof Refused ? why : new SuiError(why));
       transport.close();
     };
     const launch = {

@@ -49,7 +49,7 @@ export function httpTransport(
   headers: Record<string, string>,
   sse: boolean,
   send: FetchLike,
-  fail: (why: string) => void,
+  fail: (why: string | Refused) => void,
 ): Transport {
   // Counted since the last message that was sent, because one event stream may carry a whole session.
   let bytes = 0;
@@ -58,7 +58,10 @@ export function httpTransport(
     const response = await send(input, init);
     if ([401, 403, 429].includes(response.status)) {
       await response.body?.cancel();
-      throw new Refused(response);
+      const refused = new Refused(response);
+      // An event source keeps only the words of an error.
+      if (sse) fail(refused);
+      throw refused;
     }
     const limit = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
