@@ -51,7 +51,7 @@ async function challengeOf({ url, headers }: Hosted, signal: AbortSignal) {
 }
 
 async function obtainTokens(server: Hosted, listen: boolean, dialog: Dialog): Promise<McpTokens> {
-  const { clientId, clientSecret, callbackPort, scopes } = server.oauth || {};
+  const { clientId, clientSecret, callbackPort, scopes } = server.oauth ?? {};
   assertSecureTokenEndpoint(server.url);
   const { resourceMetadataUrl, scope } = await challengeOf(server, dialog.signal);
   const options = {

@@ -4,12 +4,12 @@ import { count, defineSettings, oneOf, seconds, word } from "../config/settings.
 const strings = v.optional(v.record(v.string(), v.string()), {});
 
 /** For a server that registers no client by itself. The keys are those of other agents' `.mcp.json`. */
-const oauth = v.object({
+const OAUTH_KEYS = {
   clientId: v.optional(word()),
   clientSecret: v.optional(v.string()),
-  callbackPort: v.optional(v.pipe(count(), v.maxValue(65_535))),
+  callbackPort: v.optional(v.pipe(v.unknown(), v.transform(Number), count(), v.maxValue(65_535))),
   scopes: v.optional(v.union([v.string(), v.array(v.string())])),
-});
+};
 
 /** The keys of a server, here and in `.mcp.json`. */
 export const SERVER_KEYS = {
@@ -20,7 +20,14 @@ export const SERVER_KEYS = {
   cwd: v.optional(word()),
   url: v.optional(word()),
   headers: strings,
-  oauth: v.optional(v.union([oauth, v.literal(false)])),
+  oauth: v.optional(
+    // Some agents turn it on or off with a boolean.
+    v.pipe(
+      v.unknown(),
+      v.transform((given) => (given && given !== true ? given : {})),
+      v.object(OAUTH_KEYS),
+    ),
+  ),
   /** Tells the model what the server is for. */
   description: v.optional(v.string()),
   timeout_seconds: v.optional(seconds(86_400), 120),
@@ -29,7 +36,7 @@ export const SERVER_KEYS = {
   disabled: v.optional(v.boolean(), false),
 };
 
-const server = v.strictObject(SERVER_KEYS);
+const server = v.strictObject({ ...SERVER_KEYS, oauth: v.optional(v.strictObject(OAUTH_KEYS)) });
 
 export type ServerSettings = v.InferOutput<typeof server>;
 

@@ -123,7 +123,12 @@ test("a trusted .mcp.json names a client that was registered by hand, and a 403 
     redirect_uris,
   });
   box.env.WIKI_SECRET = "hand-made-secret";
-  const oauth = { clientId: "mine", clientSecret: "${WIKI_SECRET}", callbackPort, scopes: ["read", "more"] };
+  const oauth = {
+    clientId: "mine",
+    clientSecret: "${WIKI_SECRET}",
+    callbackPort: `${callbackPort}`,
+    scopes: ["read", "more"],
+  };
   box.write(
     ".mcp.json",
     JSON.stringify({ mcpServers: { w: { url: hosted.url, oauth }, off: { url: hosted.url, oauth: false } } }),
@@ -169,4 +174,9 @@ test("a server on the older SSE transport asks for a sign-in, and gets its token
   await hosted.signIn();
   await box.tools([use()]);
   expect(hosted.calls.at(-1)).toMatchObject({ bearer: hosted.issued[0], request: { method: "GET" } });
+});
+
+test("a mistyped key of oauth is named", async () => {
+  const { box } = setUp(() => 'oauth = { client_id = "mine" }');
+  expect((await box.sui(["auth", "mcp", "s"])).stderr).toMatch(/mcp.s.oauth.client_id: unknown key.*clientId/);
 });
