@@ -14,6 +14,8 @@ export interface UserMessage {
   context?: string;
   /** Set when sui wrote the text, so that it is never quoted as the user's words. */
   runtime?: true;
+  /** Why the turn before it failed, for the record that outlives a fold. */
+  afterFailure?: string;
 }
 
 export interface ToolCall {

@@ -181,7 +181,8 @@ export class Agent {
       const first = input ? this.toMessage(input) : this.hasQueued ? this.dequeue() : goOn;
       this.run.journal.append(this.id, { type: "turn_start" });
       this.saveTurn({ outcome: undefined, ...(first && !first.runtime ? { start: this.memory.nextId } : {}) });
-      if (first) this.add(first, notes);
+      const afterFailure = before?.outcome?.status === "failed" ? before.outcome.reason : undefined;
+      if (first) this.add({ ...first, afterFailure }, notes);
     });
     return answered;
   }

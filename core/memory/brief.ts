@@ -64,7 +64,7 @@ export function writeBrief(input: BriefInput, max: number): string {
   const facts = [
     list("Files changed with the edit tools", record.changed, " "),
     list("Files you had read. Their text is gone from this prompt: read them again before you edit", record.read, " "),
-    list("Latest commands, by message id", record.commands, "\n"),
+    list("Latest commands and failures, by message id", record.commands, "\n"),
   ];
   // If the task is still in the tail, the reply before it is the last folded one, unless that is in the tail too.
   const answers = open.length ? open[0]?.after : taskStart === upTo ? record.lastReply : undefined;

@@ -57,6 +57,7 @@ export class Memory {
   /** Set when the provider refused a prompt that the configured window should have held. */
   private refused: { profile: Profile; room: number; pending: boolean } | undefined;
   private chores: Timer | undefined;
+  private warnedOfDamage = false;
   private readonly journal: Journal;
 
   constructor(private readonly agent: Agent) {
@@ -113,6 +114,12 @@ export class Memory {
 
   prompt(): Prompt {
     const { head, slots } = this.current();
+    if (!this.warnedOfDamage && slots.some(({ damaged }) => damaged)) {
+      this.warnedOfDamage = true;
+      const text =
+        "Some stored reasoning is missing or was changed. The chat goes on without it, and the cache may miss.";
+      this.agent.run.notice("warning", text, this.agent.id);
+    }
     return { tools: toolSpecs(), system: systemText(), head, messages: slots.map(({ sent }) => sent) };
   }
 

@@ -45,6 +45,8 @@ export function extendRecord(before: ChatRecord, entries: Entry[], taskStart: nu
   };
   for (const { id, message } of entries) {
     if (message.role === "user" && !message.runtime) record.requests.push({ id, after: record.lastReply });
+    if (message.role === "user" && message.afterFailure)
+      note("commands", `${id}: the turn before failed: ${oneLine(message.afterFailure, 100)}`);
     if (message.role === "assistant" && message.calls.length === 0) {
       record.lastReply = id;
       for (const request of record.requests) request.finished = true;

@@ -20,6 +20,8 @@ export interface Slot {
   sent: PromptMessage;
   /** Its share of the window, in bytes of text. */
   weight: number;
+  /** Its stored reasoning is missing or fails its hash, so it goes without. */
+  damaged?: boolean;
 }
 
 /** Above what an image costs. */
@@ -55,10 +57,10 @@ export function renderEntry(entry: Entry, folded: Folded, profile: Profile, jour
       return args === call.args ? call : { ...call, args: JSON.stringify({ clipped: args }) };
     });
     const { replay } = message;
-    const opaque =
-      cap === undefined && replay?.source === replaySource(profile) ? journal.blob(replay.hash) : undefined;
+    const replays = cap === undefined && replay?.source === replaySource(profile);
+    const opaque = replays ? journal.blob(replay.hash) : undefined;
     const sent = { text: fit(message.text, share), calls, replay: opaque && JSON.parse(opaque.toString()), rewritten };
-    return slot({ role: "assistant", ...sent }, (opaque?.length ?? 0) / 2);
+    return { ...slot({ role: "assistant", ...sent }, (opaque?.length ?? 0) / 2), damaged: replays && !opaque };
   }
 
   const { images, note } = imagesOf(message, id < (folded.imagesFrom ?? 0), cap, profile, journal);

@@ -201,12 +201,15 @@ test("a run is private to its owner", async () => {
   expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });
 
-test("reasoning whose blob was changed is left out, and the chat goes on", async () => {
+test("reasoning whose blob was changed is left out with a warning, and the chat goes on", async () => {
   const box = new Box();
   box.model.reply({ reasoning: "Original.", text: "Hi" });
   await box.sui(["go on"]);
   tamper(box, `UPDATE blobs SET bytes = CAST(replace(CAST(bytes AS TEXT), 'Original', 'Forged') AS BLOB)`);
-  expect((await box.sui(["--resume", "latest", "and again"])).exit).toBe(0);
+  box.model.reply(bash("pwd"));
+  const { exit, stderr } = await box.sui(["--resume", "latest", "and again"]);
+  expect(exit).toBe(0);
+  expect(stderr.match(/stored reasoning is missing or was changed/g)).toHaveLength(1);
   expect(box.model.last.raw).not.toMatch(/Original|Forged/);
 });
 

@@ -83,6 +83,14 @@ test("after a fold the open task is B, A is finished, and the plan behind B is k
   expect(brief).toContain("exit 7: exit 7");
 });
 
+test("a provider's failure stays in the record after a fold", async () => {
+  const box = new Box({ config: SMALL_TAIL });
+  box.model.reply({ status: 403 }, ...reads(box, 8));
+  expect((await box.sui(["-p", "Read them."])).exit).toBe(1);
+  await box.sui(["--resume", "latest", "-p", "Again."]);
+  expect(briefOf(box.model.last)).toMatch(/^1: the turn before failed: .*403/m);
+});
+
 test("a short request is sent once: in the view while it is a line there, then in the brief", async () => {
   const box = new Box({ config: `${SMALL_TAIL}\nview_kb = 2` });
   await box.sui(["-p", "Never use sudo."]);
