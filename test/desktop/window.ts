@@ -5,7 +5,8 @@ export const hasWebKit =
   (!!process.env.CI || /libwebkitgtk-6/.test(Bun.spawnSync(["sh", "-c", "/sbin/ldconfig -p"]).stdout.toString()));
 
 export async function startDisplay() {
-  const server = Bun.spawn(["Xvfb", "-displayfd", "1", "-screen", "0", "1280x820x24", "-nolisten", "tcp"], {
+  // Else it restarts whenever its last client leaves, and drops a window that is just connecting.
+  const server = Bun.spawn(["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1280x820x24", "-nolisten", "tcp"], {
     stderr: "ignore",
   });
   const { value } = await server.stdout.getReader().read();

@@ -24,7 +24,10 @@ function background(argv: string[], env: Box["env"]) {
 describe.skipIf(lacks("Xvfb", "xev", "xdotool", "maim") || process.platform !== "linux")("on X11", () => {
   test("input lands where the scaled screenshot shows it", async () => {
     const box = allowed("screen");
-    const server = background(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "2304x1536x24"], box.env);
+    const server = background(
+      ["Xvfb", "-noreset", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "2304x1536x24"],
+      box.env,
+    );
     box.env.DISPLAY = `:${(await until(() => server.text)).trim()}`;
     const window = background(["xev", "-geometry", "400x400+1800+1000"], box.env);
     await until(() => window.text.includes("Expose"));
