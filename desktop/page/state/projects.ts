@@ -39,7 +39,9 @@ export function openPlace(place: Place, ready?: Promise<unknown>): void {
   if (!known || known.status.value === "down") void Promise.resolve(ready).then(() => next.connect());
   for (const other of connected.values()) if (other !== next && !other.busy) disconnect(other);
   if (!projects.value.some((one) => keyOf(one) === key)) projects.value = [place, ...projects.value];
-  [workspace.value, last.value] = [next, place];
+  workspace.value = next;
+  // A save starts the host, which would compete with the first frame.
+  if (!last.value || keyOf(last.value) !== key) last.value = place;
 }
 
 /** Takes it off the list. Its chats stay on its machine. */
