@@ -13,7 +13,7 @@ import { stacked } from "./layers.ts";
 import { coversInAnyCase } from "./paths.ts";
 import { auditSchema, parseResult, refuse } from "./results.ts";
 import auditorRole from "./roles/auditor.md" with { type: "text" };
-import { consult } from "./roles/role.ts";
+import { consult } from "./roles/consult.ts";
 import { schedule } from "./schedule.ts";
 import { TaskRun } from "./task.ts";
 import { planText, warnings } from "./text.ts";

@@ -7,6 +7,8 @@ export function repositoryPath(given: string): string | undefined {
   return /^(?:\/|~(?:\/|$)|\.\.(?:\/|$))|\0/.test(path) ? undefined : path;
 }
 
+export const isInGitFolder = (path: string): boolean => /(?:^|\/)\.git(?:\/|$)/i.test(path);
+
 const holds = (folder: string, path: string): boolean =>
   folder === "." || path === folder || path.startsWith(`${folder}/`);
 

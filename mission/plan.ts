@@ -1,6 +1,6 @@
 /** What makes a plan sound. Tasks that can run together own different paths, so their work never conflicts. */
 import type * as v from "valibot";
-import { covers, coversInAnyCase, holderOf, repositoryPath } from "./paths.ts";
+import { covers, coversInAnyCase, holderOf, isInGitFolder, repositoryPath } from "./paths.ts";
 import { parseResult, planSchema, refuse } from "./results.ts";
 
 export type Plan = v.InferOutput<typeof planSchema>;
@@ -61,7 +61,7 @@ function* problemsIn(task: Task, all: Task[], trusted: string[]): Generator<stri
   for (const given of [...task.owned_paths, ...task.may_change_tests]) {
     const path = repositoryPath(given);
     if (!path) yield `names ${given}, which is outside the repository: give paths relative to its top`;
-    else if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) yield `names ${given}, which is git's own`;
+    else if (isInGitFolder(path)) yield `names ${given}, which is git's own`;
     else if (path.includes("*")) yield `names ${given}, a pattern: give files or folders`;
     else if (coversInAnyCase(trusted, path)) yield `names ${given}, a trusted path, which never changes`;
     else if (!covers(owned, path)) yield `has ${given} in may_change_tests, but does not own it`;

@@ -12,8 +12,8 @@ import { evidenceOf, failureIn, runCommands, setUp } from "./gates/commands.ts";
 import { repositoryPath } from "./paths.ts";
 import { checkPlan, commandsOf, type Plan } from "./plan.ts";
 import { refuse } from "./results.ts";
+import { consult } from "./roles/consult.ts";
 import orchestratorRole from "./roles/orchestrator.md" with { type: "text" };
-import { consult } from "./roles/role.ts";
 import { planText } from "./text.ts";
 
 export interface Consent {

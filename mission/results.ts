@@ -1,7 +1,7 @@
 /** The three shapes that `submit_result` takes. */
 import * as v from "valibot";
 import { SuiError } from "../core/errors.ts";
-import { plural } from "../core/util/text.ts";
+import { listOf } from "../core/util/text.ts";
 
 const MAX_TASKS = 100;
 const MAX_PATHS = 200;
@@ -46,9 +46,7 @@ export const escalationSchema = v.object({ action: v.picklist(["retry", "fail"])
 /** Throws the reasons, if there are any, in words for the model. */
 export function refuse(problems: string[]): void {
   if (!problems.length) return;
-  const rest = problems.length - SHOWN_PROBLEMS;
-  const lines = [...problems.slice(0, SHOWN_PROBLEMS), ...(rest > 0 ? [`and ${plural(rest, "more problem")}`] : [])];
-  throw new SuiError(`Refused. Correct this and submit again:\n${lines.map((line) => `- ${line}`).join("\n")}`);
+  throw new SuiError(`Refused. Correct this and submit again:\n- ${listOf(problems, SHOWN_PROBLEMS, "\n- ")}`);
 }
 
 export function parseResult<Value>(schema: v.GenericSchema<unknown, Value>, result: unknown): Value {

@@ -3,7 +3,7 @@ import type { Outcome, SuiEvent } from "../core/events.ts";
 import type { UsageLine } from "../core/model/usage.ts";
 import { formatCost } from "../core/model/usage-text.ts";
 import { totalOf } from "../core/model/usage-total.ts";
-import { oneLine, plural, shellQuote } from "../core/util/text.ts";
+import { listOf, oneLine, plural, shellQuote } from "../core/util/text.ts";
 import { duration } from "../core/util/time.ts";
 import type { GateResult, Phase } from "./events.ts";
 import { ATTEMPTS, type MissionState, type TaskState } from "./state.ts";
@@ -11,10 +11,7 @@ import { ATTEMPTS, type MissionState, type TaskState } from "./state.ts";
 const NAMED_PATHS = 12;
 const EVIDENCE_LINES = 6;
 
-function some(paths: string[]): string {
-  const rest = paths.length - NAMED_PATHS;
-  return paths.slice(0, NAMED_PATHS).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
+const some = (paths: string[]): string => listOf(paths, NAMED_PATHS);
 
 /** Later lines are set in, so that a command cannot pass for another part of the plan. */
 const field = (label: string, values: string[]): string[] =>

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { messageOf, SuiError } from "../errors.ts";
@@ -10,10 +10,10 @@ import { randomHex } from "../util/hash.ts";
 import { shellQuote } from "../util/text.ts";
 import { isCredentialName } from "../workspace/credentials.ts";
 import { isWithin, realPath } from "../workspace/real-path.ts";
-import { SUI_FILES } from "../workspace/workspace.ts";
 import { bubblewrapArguments, holdNamespaces, type Namespaces } from "./bubblewrap.ts";
 import { makeCaches } from "./caches.ts";
 import { Neighbours, projectOf } from "./neighbours.ts";
+import { type Absent, absentOf, setAsidePlanted } from "./planted.ts";
 import { type BasePolicy, type Limits, type Policy, policyFor } from "./policy.ts";
 import { SANDBOX_EXEC, seatbeltArguments } from "./seatbelt.ts";
 
@@ -28,23 +28,9 @@ export interface SandboxOptions {
   goBuilds?: string;
 }
 
-/** Exit statuses from here on say that a signal ended the command. */
-const KILLED = 128;
-
-const exists = (path: string): boolean => {
-  try {
-    return lstatSync(path) !== undefined;
-  } catch {
-    return false;
-  }
-};
-
-const absentOf = ({ readOnly }: Policy): string[] => readOnly.filter((path) => !exists(path));
-
 /** The OS sandbox for one workspace: bubblewrap on Linux, Seatbelt on macOS. */
 export class Sandbox {
-  /** Read-only paths that did not exist when a command that may still be running began. */
-  private readonly absent = new Map<{ alive: boolean; exit?: number }, string[]>();
+  private readonly absent: Absent = new Map();
 
   private constructor(
     private readonly base: BasePolicy,
@@ -100,7 +86,7 @@ export class Sandbox {
     const absent = absentOf(policy);
     const shell = new Shell(command, { ...launch, env: this.environment(launch.env) }, this.wrapper(policy));
     this.absent.set(shell, absent);
-    shell.done.then(() => this.setAsidePlanted(shell));
+    shell.done.then(() => setAsidePlanted(this.absent, shell));
     return shell;
   }
 
@@ -135,28 +121,9 @@ export class Sandbox {
     return { ...kept, ...caches.env, ...this.env, TMPDIR: temp };
   }
 
-  /** A mount cannot guard a path that does not exist, so one that appeared is renamed to where it has no effect. */
-  private setAsidePlanted(reportTo?: Shell): void {
-    for (const [shell, paths] of this.absent) {
-      // sui's own files do nothing until they are trusted, and one that appears beside a server is likely the user's.
-      const endedByItself = shell === reportTo && (shell.exit ?? 0) < KILLED;
-      for (const path of paths.filter(exists)) {
-        if (!endedByItself && SUI_FILES.includes(basename(path))) continue;
-        const aside = `${path}.blocked-${randomHex(2)}`;
-        try {
-          renameSync(path, aside);
-          reportTo?.output.add(Buffer.from(`\n[The sandbox may not create ${path}; it is now ${aside}.]\n`));
-        } catch (error) {
-          reportTo?.output.add(Buffer.from(`\n[${path} appeared; tell the user to check it. ${messageOf(error)}]\n`));
-        }
-      }
-      if (shell.exit !== undefined && !shell.alive) this.absent.delete(shell);
-    }
-  }
-
   async close(): Promise<void> {
     await this.namespaces?.close();
-    this.setAsidePlanted();
+    setAsidePlanted(this.absent);
     try {
       rmSync(this.base.temp, { recursive: true, force: true });
       this.keepTemp();

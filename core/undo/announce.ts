@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import type { Agent } from "../agent/agent.ts";
 import type { FileChange } from "../messages.ts";
 import { statOf } from "../util/files.ts";
+import { listOf } from "../util/text.ts";
 import { readBytes } from "../workspace/text.ts";
 import { ABSENT, type ChangedFile, type Version, versionsOf } from "./versions.ts";
 
@@ -10,10 +11,6 @@ const DIFFED = { files: 30, bytes: 256 << 10 };
 
 export const shownPath = ({ workspace: { root } }: Agent, path: string): string =>
   path.startsWith(`${root}/`) ? relative(root, path) : path;
-
-export function listOf(names: string[], most = NAMED): string {
-  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
-}
 
 /** Undefined for what is not a small text file, or may not be read. */
 async function diffOf(agent: Agent, path: string, earlier: Version): Promise<FileChange | undefined> {
@@ -46,6 +43,11 @@ export async function announce(
     .slice(0, DIFFED.files)
     .map((file) => diffOf(agent, file.path, file[side]).catch(() => undefined));
   const changes = (await Promise.all(diffs)).filter((change) => change !== undefined);
-  const text = agent.run.secrets.mask(`${what}: ${listOf(files.map(({ path }) => shownPath(agent, path)))}${note}`);
+  const text = agent.run.secrets.mask(
+    `${what}: ${listOf(
+      files.map(({ path }) => shownPath(agent, path)),
+      NAMED,
+    )}${note}`,
+  );
   agent.run.journal.append(agent.id, { type: "files", text, changes });
 }

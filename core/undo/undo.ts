@@ -5,7 +5,8 @@ import type { Agent } from "../agent/agent.ts";
 import { addNote } from "../agent/notes.ts";
 import { messageOf, SuiError } from "../errors.ts";
 import { statOf } from "../util/files.ts";
-import { announce, listOf, shownPath } from "./announce.ts";
+import { listOf } from "../util/text.ts";
+import { announce, shownPath } from "./announce.ts";
 import { settle, stackOf, type TurnChanges } from "./record.ts";
 import { type ChangedFile, same, versionsOf } from "./versions.ts";
 

@@ -21,6 +21,7 @@ import { randomHex, sha256 } from "../util/hash.ts";
 import { git, withoutFilters } from "../workspace/git.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { writeBytes } from "../workspace/text.ts";
+import { isRepository } from "./ignored.ts";
 
 export type Version =
   | { kind: "absent" }
@@ -60,7 +61,7 @@ function lstat(path: string): Stats | undefined {
     : undefined;
 }
 
-export class Versions {
+class Versions {
   private readonly known = new Map<string, { stamp: string; version: Version }>();
 
   constructor(private readonly agent: Agent) {}
@@ -102,7 +103,7 @@ export class Versions {
   async read(path: string, keep: boolean, maxBytes = MAX_KEPT_BYTES): Promise<Version> {
     const stats = lstat(path);
     if (stats?.isSymbolicLink()) return { kind: "link", target: readlinkSync(path) };
-    if (stats?.isDirectory() && statOf(join(path, ".git"))) return { kind: "unkept", stamp: "repository" };
+    if (stats?.isDirectory() && isRepository(path)) return { kind: "unkept", stamp: "repository" };
     if (!stats?.isFile()) return ABSENT;
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const cached = this.known.get(path);

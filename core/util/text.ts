@@ -64,6 +64,11 @@ export const printable = (text: string): string =>
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** The first few of `items`, and how many more there are. */
+export const listOf = (items: string[], most: number, gap = ", "): string =>
+  items.slice(0, most).join(gap) +
+  (items.length > most ? `${gap.replace(",", "")}and ${items.length - most} more` : "");
+
 /** One shell word that stands for exactly `text`. */
 export const shellQuote = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

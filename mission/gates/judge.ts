@@ -1,4 +1,5 @@
 /** The gates. They see only a commit, in a checkout that no worker has touched. */
+import { listOf } from "../../core/util/text.ts";
 import type { Planned } from "../context.ts";
 import { type Check, evidenceOf, failureIn, runCommands, setUp } from "./commands.ts";
 import { trespasses } from "./ownership.ts";
@@ -31,8 +32,7 @@ export async function judge(mission: Planned, work: Case): Promise<string | unde
   const ownership = async (paths: string[]): Promise<string | undefined> => {
     const startedAt = Date.now();
     const found = await trespasses(mission, paths, start, commit);
-    const more = found.length > SHOWN_TRESPASSES ? [`and ${found.length - SHOWN_TRESPASSES} more`] : [];
-    const output = [...found.slice(0, SHOWN_TRESPASSES), ...more].join("\n");
+    const output = listOf(found, SHOWN_TRESPASSES, "\n");
     return report([{ gate: "ownership", passed: !found.length, output, ms: Date.now() - startedAt }]);
   };
   // Set-up always sees the worker's own manifests, so that a new dependency is installed.
@@ -52,6 +52,9 @@ export async function judge(mission: Planned, work: Case): Promise<string | unde
   if (!changes.length) return undefined;
   const withOldTests = await clone.stack(commit, [{ changes, message: "The base's tests" }]);
   const weakened = await pass("base tests", commands, withOldTests);
-  const paths = changes.slice(0, SHOWN_TRESPASSES).map(({ path }) => path);
-  return weakened && `${weakened}\nTests may be added, not weakened. Put back for this run: ${paths.join(", ")}`;
+  const paths = changes.map(({ path }) => path);
+  return (
+    weakened &&
+    `${weakened}\nTests may be added, not weakened. Put back for this run: ${listOf(paths, SHOWN_TRESPASSES)}`
+  );
 }

@@ -1,52 +1,14 @@
 import { join } from "node:path";
-import type { Agent } from "../../core/agent/agent.ts";
-import type { Access } from "../../core/gate/access.ts";
-import { type Decision, Denied, type Rules } from "../../core/gate/decision.ts";
 import { missionSettings } from "../../core/settings/mission.ts";
 import { duration } from "../../core/util/time.ts";
-import { bannedCommands } from "../bans.ts";
 import { confinement } from "../confinement.ts";
 import type { Planned } from "../context.ts";
 import { evidenceOf, failureIn, setUp } from "../gates/commands.ts";
-import { objection } from "../gates/ownership.ts";
 import { asInput } from "../git/git.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { covers, overlap } from "../paths.ts";
-import { commandsOf } from "../plan.ts";
-import { type Role, RoleAgent, RoleGate, workersMode } from "./role.ts";
-
-/** What approving a plan permits: edits to owned paths, the plan's commands, and sandboxed ones. */
-class WorkerGate extends RoleGate {
-  constructor(
-    agent: Agent,
-    private readonly mission: Planned,
-    private readonly owned: string[],
-  ) {
-    super(agent, workersMode(mission));
-  }
-
-  protected override async decide(need: Access, tool: string, rules: Rules): Promise<Decision> {
-    const { mission, owned } = this;
-    if (need.kind === "write") {
-      const { shown, inside } = this.agent.workspace.locate(need.path);
-      const ours = inside && !/(?:^|\/)\.git(?:\/|$)/i.test(shown);
-      const why = ours ? objection(mission, owned, shown) : `${shown} is outside your files`;
-      if (why) throw new Denied(`Refused: ${why}. You own: ${owned.join(", ")}`);
-    }
-    const decision = await super.decide(need, tool, rules);
-    if (!decision.question) return decision;
-    const approved = need.kind === "write" || (need.kind === "command" && (await this.approves(need, decision)));
-    return approved ? { ...decision, question: undefined } : decision;
-  }
-
-  private async approves(need: Access & { kind: "command" }, { sandboxed }: Decision): Promise<boolean> {
-    const { plan, request, run } = this.mission;
-    if (need.unsandboxed && this.mission.sandboxed) return false;
-    if ([...commandsOf(plan), ...request.acceptance].includes(need.command.trim())) return true;
-    // Even a destructive one can harm nothing but this checkout.
-    return sandboxed === true && !(await bannedCommands(run, [need.command])).length;
-  }
-}
+import { WorkerGate } from "./permissions.ts";
+import { type Role, RoleAgent } from "./role.ts";
 
 export interface Job extends Role {
   owned: string[];
