@@ -102,7 +102,7 @@ describe.each(Object.entries(PROJECTS))("%s", (_name, { skip, setUp = "", manife
     expect(broke).toMatch(new RegExp(`^Edited .*\nNew errors:\n.*${user}:2:\\d+ error: .*argument`, "si"));
     expect(harmless).toBe(`Edited ${user} (+1 -1).`);
     expect(broken).toMatch(new RegExp(`^${user}:2:\\d+ error: .*\n\\[1 diagnostic;`));
-    expect(box.has("apps/é x/built")).toBe(false);
+    for (const name of ["built", "Cargo.lock"]) expect(box.has(`apps/é x/${name}`)).toBe(false);
     const [facts] = detailsOf(box);
     expect(facts).toMatchObject({
       project_mode: "project",

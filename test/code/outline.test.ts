@@ -83,6 +83,7 @@ test.each([
   "typedef int (*match)(struct bus *device);",
   '\tlog("cannot open device (%d)", error);',
   "\tMODEM = 2, /* a modem device (old) */",
+  "#define MODEM 2 // a serial device",
 ])("a file is not parsed for the name in: %s", (line) => {
   const at = line.indexOf("device");
   expect(definesAt(line, at, at + 6, "device", definesPattern("a.h"))).toBe(DEFINES.no);

@@ -37,7 +37,7 @@ const LINE_REACH = 300;
 const STRETCH_BYTES = 1000;
 const LF = 10;
 /** What comes before a word in a comment or in a sentence within quotes. */
-const PROSE = /^\s*(?:\/\/|\*(?:@|\s+\S)(?!.*\*\/))|(?:^|\s)\/\*(?!.*\*\/)|^[^"']*"[^"]* $/;
+const PROSE = /^\s*(?:\/\/|\*(?:@|\s+\S)(?!.*\*\/))|(?:^|\s)\/\*(?!.*\*\/)|\s\/\/[^"'`]*$|^[^"']*"[^"]* $/;
 
 const decoder = new TextDecoder();
 
