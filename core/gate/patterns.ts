@@ -30,7 +30,7 @@ function hidesSubcommand({ words, typed }: Simple, names: string[]): boolean {
   let found = 0;
   for (let at = 1; at < words.length && found < names.length; at++) {
     const [word, text = ""] = [words[at], typed[at]];
-    const isValue = /^-\w$/.test(words[at - 1] ?? "") && !/\{.*,/.test(text);
+    const isValue = /^-\w$/.test(words[at - 1] ?? "") && !/^[^{]*\{.*,/.test(text);
     if (word === names[found]) found++;
     else if (!text.startsWith("-") && !isValue) return word === undefined;
   }

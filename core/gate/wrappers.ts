@@ -21,7 +21,8 @@ const SHELL = /^(?:ba|da|z|k)?sh$/;
 /** As a script's name, it stands for another command's output. */
 const STREAM = /^(?:<\(|["']?\/(?:dev\/stdin|dev\/fd\/|proc\/[^/]+\/fd\/))/;
 const MAX_WRAPPER_WORDS = 64;
-const MAX_DEPTH = 4;
+/** In all, since each piece of code can hold many more. */
+const MAX_SCRIPTS = 64;
 const UNKNOWN: Simple = { words: [undefined], typed: [] };
 
 function from({ words, typed }: Simple, at: number): Simple {
@@ -86,14 +87,18 @@ function commandsIn(command: Simple): Simple[] {
   return [command, ...starts.take(MAX_WRAPPER_WORDS).map((at) => from(fed, at))];
 }
 
-export async function everyCommand(script: Script, depth = 0): Promise<Simple[]> {
-  const found = script.broken ? [UNKNOWN] : [];
-  for (const command of script.commands.map((one) => from(one, 0))) {
-    const commands = commandsIn(command);
-    found.push(...commands);
-    for (const code of [...commands.map(codeGivenTo), ...codeOnTheWay(command).map((word) => [word])]) {
-      if (code.includes(undefined) || depth > MAX_DEPTH) found.push(UNKNOWN);
-      else if (code.length) found.push(...(await everyCommand(await parseShell(code.join(" ")), depth + 1)));
+export async function everyCommand(whole: Script): Promise<Simple[]> {
+  const found: Simple[] = [];
+  const scripts = [whole];
+  for (const script of scripts) {
+    if (script.broken) found.push(UNKNOWN);
+    for (const command of script.commands.map((one) => from(one, 0))) {
+      const commands = commandsIn(command);
+      found.push(...commands);
+      for (const code of [...commands.map(codeGivenTo), ...codeOnTheWay(command).map((word) => [word])]) {
+        if (code.includes(undefined) || scripts.length > MAX_SCRIPTS) found.push(UNKNOWN);
+        else if (code.length) scripts.push(await parseShell(code.join(" ")));
+      }
     }
   }
   return found;

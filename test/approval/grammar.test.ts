@@ -216,6 +216,7 @@ test("a deny rule holds, or the line is in doubt, where the grammar and bash dif
       find . -exec true ';' -exec $c ';'  git {push,origin}  git -C {.,push}  git --no-pager "$verb"  git $'\\x70ush'
       gh pr $verb  g() { git "$@"; }; g push  echo push | xargs git  git -c alias.p=push p  rm -r{f,} x  rm {-rf,x}`),
     "git $'push'",
+    `${"env eval ".repeat(40)}true`,
     "git <<E push\nE",
     "env A=1 $c push",
     "bash -c -- 'git push'",

@@ -130,13 +130,15 @@ test("in mode plan, neither an orchestrator nor a delegate starts a server", asy
   expect(results()).toEqual(refused);
 });
 
-test("a delegate's question reaches the user, and the answer holds for the chat too", async () => {
+test("a delegate's question reaches the user, undo sees its call, and the answer holds for the chat too", async () => {
   const team = new Team({}, {}, { files: { "mcp.mjs": FILES["mcp.mjs"] }, config: SERVERS });
-  team.model.reply(call("delegate", { question: "What?" }), call(...MCP), "That.", call(...MCP), "All done.");
+  team.model.reply(call("delegate", { question: "What?" }), call(...MCP), "That.", "Asked.", call(...MCP), "All done.");
   const tui = await Tui.open(team);
   tui.send("go");
   await tui.see("Call s.ok");
   await tui.answer("a");
+  await tui.see(/Changed while commands ran: pids.*Finished/s);
+  tui.send("now you");
   await tui.see("All done.");
   expect(team.model.last.results).toEqual(["That.", "fine"]);
 });
