@@ -90,6 +90,9 @@ export class Neighbours {
     return entries.flatMap((entry) => {
       const path = `${folder}/${entry.name}`;
       if (isCredentialName(entry.name) && !(top && isTestKey(path, top))) this.note(path);
+      // As when ~/code is on another disk.
+      if (holdsProjects && entry.isSymbolicLink() && !entry.name.startsWith(".") && statOf(path)?.isDirectory())
+        return { path: realPath(path) };
       if (!entry.isDirectory() || deepest || SKIPPED.test(path) || isCredentialName(entry.name)) return [];
       if (top) return { path, top };
       // Outside a project a hidden folder is a tool's, where only other agents' worktrees are the user's.

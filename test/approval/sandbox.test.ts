@@ -80,13 +80,13 @@ describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
   test("the credentials of other projects and packages are hidden, and nothing else of theirs", async () => {
     const hidden =
       `.env api/.env.test ../lib/.env ../lib/config/master.key ../home/.env ../home/code/org/shop/apps/web/.env
-      ../home/.codex/worktrees/1/shop/.env`.split(/\s+/);
+      ../home/.codex/worktrees/1/shop/.env ../.disk/code/blog/.env`.split(/\s+/);
     const open = "../lib/lib.rs ../lib/tests/tls.key ../home/.cargo/registry/a.key ../home/sdk/go/go.env".split(" ");
     const files = [...hidden.map((path) => [path, "canary\n"]), ...open.map((path) => [path, "open\n"])];
     const box = new Box({
       files: { ...Object.fromEntries(files), "web/f": "", "../lib/a/b/c/d/.env": "canary" },
     }).git();
-    box.sh("git init -q ../lib; echo 1 > web/f");
+    box.sh("git init -q ../lib; ln -s ../.disk/code ~/more; echo 1 > web/f");
     // The sandbox has a /tmp of its own, so sui sees the box elsewhere.
     const outer = ["bwrap", "--dev-bind", "/", "/", "--bind", box.root, "/mnt", "--chdir", "/mnt/project/web"];
     const patterns = [...hidden, ...open].map((path) => `../${path.slice(0, -1)}?`).join(" ");
