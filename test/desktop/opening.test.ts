@@ -26,7 +26,8 @@ describe.skipIf(lacks("chromium"))("on opening", () => {
 
   test("keys stay with the message box, though a preview asks for them or a button has gone", async () => {
     const box = new Box({ files: FILES });
-    const server = shop(`<input><script>document.querySelector("input").focus(); fetch("/asked")</script>`);
+    const server = shop(`<input><script>const ask = () => document.querySelector("input").focus();
+      ask(); document.querySelector("h1").onclick = ask; fetch("/asked")</script>`);
     lastAt(box, { path: box.cwd }, { preview: true, [`preview :${box.cwd}`]: `${server.port}` });
     box.model.reply(EDIT);
     const app = await open(box, []);
@@ -36,7 +37,7 @@ describe.skipIf(lacks("chromium"))("on opening", () => {
     await app.sees("Done in");
     await app.page.keyboard.type("thanks");
     const field = app.page.frameLocator("iframe").locator("input");
-    await field.click();
+    await app.page.frameLocator("iframe").locator("h1").click();
     await app.page.keyboard.type("tea");
     expect([await app.message.inputValue(), await field.inputValue()]).toEqual(["thanks", "tea"]);
   });

@@ -39,7 +39,7 @@ if (window !== top && parent === top) {
   // A page that focuses a field as it loads, or reloads after an edit, would get the rest of the user's message.
   const { focus } = HTMLElement.prototype;
   HTMLElement.prototype.focus = function (options) {
-    if (document.hasFocus() || navigator.userActivation?.isActive) focus.call(this, options);
+    if (document.hasFocus()) focus.call(this, options);
   };
   const { origin } = new URL(PAGE_URL);
   addEventListener("message", (event: MessageEvent<Probe>) => {
