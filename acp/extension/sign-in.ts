@@ -23,5 +23,5 @@ export async function signInThrough(peer: Peer, root: string, signal: AbortSigna
     ask: ({ signal: withdrawn, ...question }) => ask(question, withdrawn),
     choose: (message, options) => ask({ message, options }),
   };
-  return (await signIn(root, {}, dialog)).name;
+  return (await signIn(root, { picksLater: true }, dialog)).name;
 }

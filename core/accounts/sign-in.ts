@@ -27,6 +27,8 @@ export interface SignInRequest {
   baseUrl?: string;
   keyEnv?: string;
   keyring?: boolean;
+  /** A plan starts on its usual model unasked, since the front end has a picker beside the chat. */
+  picksLater?: boolean;
 }
 
 async function chooseService(config: Config, name: string | undefined, dialog: Dialog): Promise<Offer> {
@@ -55,7 +57,12 @@ async function chooseAddress(service: Offer, usual: string | undefined, dialog: 
   throw new UsageError(`Give the server's address: sui auth ${service.name} --base-url URL.`);
 }
 
-async function chooseModel({ models, at }: Catalogue, usual: string | undefined, dialog: Dialog): Promise<string> {
+async function chooseModel(
+  { models, at }: Catalogue,
+  usual: string | undefined,
+  dialog: Dialog,
+  unasked = false,
+): Promise<string> {
   const listed = at === undefined ? [] : models;
   if (!listed.length && !dialog.interactive) {
     if (usual) return usual;
@@ -70,6 +77,7 @@ async function chooseModel({ models, at }: Catalogue, usual: string | undefined,
         .filter((part) => part && part !== "unknown")
         .join(" · "),
     }));
+  if (unasked && options[0]) return options[0].value;
   const picked =
     listed.length && (await dialog.choose("Which model?", [...options, { value: "", label: "Type an ID" }]));
   return picked || dialog.ask({ message: "The model's exact ID", initial: usual });
@@ -134,7 +142,8 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     throw new UsageError(`${why} Profile "${name}" was not saved.`);
   }
   if (listed.problem) dialog.say(`The models could not be listed. ${listed.problem}`);
-  const typed = request.model ?? (await chooseModel(listed, settings.model || undefined, dialog));
+  const unasked = request.picksLater && account?.authority !== undefined;
+  const typed = request.model ?? (await chooseModel(listed, settings.model || undefined, dialog, unasked));
   const model = modelIdOf(typed, draft);
   if (listed.at !== undefined && !listed.models.some((other) => other.model === model))
     dialog.say(`${model} is not in the list of models, so it may be refused.`);

@@ -25,6 +25,13 @@ const UNKNOWN =
   "It may have had none, some or all of its effect; check before you repeat it.";
 const SIDE_BY_SIDE = 8;
 
+const undeclared = ({ name, args }: ToolCall): Access => ({
+  kind: "command",
+  command: `${name} ${args}`,
+  unsandboxed: true,
+  title: "Call a plugin's tool, which runs with your rights",
+});
+
 /** Runs a reply's calls and gives each one a result, in order. Returns whether one of them ends the turn. */
 export async function runCalls(agent: Agent, calls: ToolCall[], signal: AbortSignal): Promise<boolean> {
   let endsTurn = false;
@@ -54,8 +61,7 @@ async function prepare(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
   try {
     signal.throwIfAborted();
     const { tool, args } = checkCall(call);
-    const undeclared: Access[] = [{ kind: "command", command: `${call.name} ${call.args}`, unsandboxed: true }];
-    const needs = (await tool.access?.(args, agent)) ?? undeclared;
+    const needs = (await tool.access?.(args, agent)) ?? [undeclared(call)];
     maskProjectSecrets(agent.workspace.root, run.secrets);
     const permit = await agent.gate.permit(call, needs, signal);
     const progress = (text: string): void =>

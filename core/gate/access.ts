@@ -6,8 +6,8 @@ export type Access =
   | { kind: "read"; path: string }
   /** `preview` gives the diff to approve. It may throw, which spares the user a question about an edit that would fail. */
   | { kind: "write"; path: string; preview?(): string | Promise<string> }
-  /** `unsandboxed` also stands for programs that cannot run in the sandbox. */
-  | { kind: "command"; command: string; unsandboxed?: boolean }
+  /** `unsandboxed` also stands for programs that cannot run in the sandbox. `title` words the question. */
+  | { kind: "command"; command: string; unsandboxed?: boolean; title?: string }
   /** Something outside sui's knowledge, such as `server.tool` of the mcp tool. The rule is `TOOL(subject)`. */
   | { kind: "external"; subject: string; detail: string }
   /** A capability that no mode or rule grants: only the user's own config (`granted`) or the user's answer. */

@@ -6,7 +6,7 @@ import { allowFlags, type Decision, deniedBy, type Rules } from "./decision.ts";
 
 /** Decides on running one command line. `sandbox` is where it would run, if in one. */
 export async function decideCommand(
-  { command, unsandboxed }: Access & { kind: "command" },
+  { command, unsandboxed, title }: Access & { kind: "command" },
   { workspace, commands }: Agent,
   mode: Mode,
   { allow, deny }: Rules,
@@ -35,7 +35,7 @@ export async function decideCommand(
   return {
     sandboxed,
     question: {
-      title: `Run a ${destructive ? "destructive " : ""}command${where}${doubt}`,
+      title: title ?? `Run a ${destructive ? "destructive " : ""}command${where}${doubt}`,
       detail: command,
       sessionRules: line.kindRules(parts),
       alwaysRules,

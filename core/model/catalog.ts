@@ -24,6 +24,8 @@ export interface ModelEntry extends Partial<ModelFacts> {
   note?: string;
   /** Efforts that it lists and sui cannot send. */
   other_efforts?: string[];
+  /** The effort for a user who has named none. */
+  default_effort?: Effort;
   /** Its tiers besides `standard`. */
   speeds?: string[];
   /** For a provider that serves its models on several wires. */

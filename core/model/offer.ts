@@ -49,6 +49,7 @@ const entrySchema = v.object({
   image_input: maybe(v.boolean()),
   efforts: names(isEffort),
   other_efforts: names((effort) => isWord(effort) && !isEffort(effort)),
+  default_effort: maybe(v.picklist(EFFORTS)),
   speeds: names(isWord),
   wire: maybe(v.picklist(WIRES)),
   pricing: maybe(pricingSchema),

@@ -184,7 +184,7 @@ export function completeProfile(name: string, settings: ProfileSettings, entry?:
     settings,
     listed,
     facts,
-    effort: listed.efforts?.length === 0 ? undefined : effortFor(facts, settings.effort),
+    effort: listed.efforts?.length === 0 ? undefined : effortFor(facts, settings.effort ?? listed.default_effort),
     included,
     context_window,
     window_assumed: stated === undefined,

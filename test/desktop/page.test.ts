@@ -247,10 +247,24 @@ describe.skipIf(lacks("chromium"))("the page", () => {
     expect(box.read(`${box.state}/desktop.json`)).not.toContain(SERVICE_KEY);
   });
 
-  test("a ChatGPT model's efforts are its catalogue's, and one that sui cannot send is disabled", async () => {
+  test("a ChatGPT plan asks for no model, and has its catalogue's efforts, with one that sui cannot send disabled", async () => {
     const box = emptyBox();
-    new OpenAi(box).codexCliLogin();
+    const openai = new OpenAi(box);
+    openai.models = openai.models.map((model) => ({ ...model, default_reasoning_level: "low" }));
     const app = await open(box);
+    await app.button("Add a provider").click();
+    await app.choose(/Codex sign-in/);
+    await app.choose(/paste the address back/);
+    const page = await app.page.getByText(/oauth\/authorize/).innerText();
+    await app.page
+      .getByRole("dialog")
+      .getByRole("textbox")
+      .fill(await openai.approve(page));
+    await app.page.keyboard.press("Enter");
+    await app.page.getByRole("button", { name: "gpt-6.2-sol" }).waitFor();
+    await app.send("hi");
+    await app.sees("Done.");
+    expect(box.model.last.body).toMatchObject({ model: "gpt-6.2-sol", reasoning: { effort: "low" } });
     await app.page.getByTitle("Pick a model").click();
     await app.button("ultra").waitFor();
     const efforts = app.page.getByRole("group", { name: "Effort" });

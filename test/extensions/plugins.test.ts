@@ -90,7 +90,8 @@ test("a broken plugin is named, and leaves nothing behind", async () => {
 test("a tool that declares no access asks, a bad result is an error, and a stuck tool can be stopped", async () => {
   const stuck = tool("stuck", 'async () => { await Bun.write("started", ""); await Bun.sleep(1e6); }');
   const box = new Box({ files: { [`${OWN}/a.ts`]: IMPORTS + tool("plain") + tool("wrong", '() => "text"') + stuck } });
-  expect((await box.tools([["plain", {}]], ["--mode", "auto"])).exit).toBe(4);
+  const asked = await box.tools([["plain", {}]], ["--mode", "auto"]);
+  expect(asked).toMatchObject({ exit: 4, stderr: expect.stringMatching(/call a plugin's tool/i) });
   expect((await box.tools([["wrong", {}]])).results[0]).toContain("did not return { text }");
   box.model.reply(call("stuck"));
   const { child, done } = box.start(["--yolo", "-p", "go"]);

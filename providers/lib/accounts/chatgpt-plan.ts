@@ -19,6 +19,7 @@ interface Listed {
   context_window?: number;
   input_modalities?: string[];
   supported_reasoning_levels?: { effort: string }[];
+  default_reasoning_level?: ModelEntry["default_effort"];
   service_tiers?: { id: string }[];
 }
 
@@ -113,6 +114,7 @@ export async function listModels(account: Account, lookup: Lookup): Promise<Mode
       context_window: model.context_window,
       image_input: has(model.input_modalities, "image") ?? true,
       efforts: model.supported_reasoning_levels?.map(({ effort }) => effort),
+      default_effort: model.default_reasoning_level,
       speeds: model.service_tiers?.map(({ id }) => speedOfTier(id)) ?? [],
     }));
 }
