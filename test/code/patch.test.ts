@@ -82,7 +82,10 @@ test("only a diff that is shown whole gets an id", async () => {
   const box = new Box({ files: { ...FILES, wide: `${"x".repeat(20_000)} old`, many: "old\n".repeat(2000) } });
   const patches = [edit("a.ts", "old", "é".repeat(6000)), { ...edit("many"), replace_all: true }, edit("wide")];
   const { results } = await box.tools(patches.map((one) => ["patch_files", { action: "preview", edits: [one] }]));
-  for (const text of results.slice(0, 2)) expect(text).toEndWith("so it gets no preview_id. Split the patch.");
+  expect(results[0]).toEndWith("so it gets no preview_id. Split the patch.");
+  expect(results[1]).toMatch(
+    /^@@ many, every match\n-old\n\+new\n\[1 edit in 1 file, \+2000 -2000.*preview_id: patch-/,
+  );
   expect(results[2]).toMatch(/^@@ wide\n-old\n\+new\n\[1 edit in 1 file.*preview_id: patch-/);
 });
 

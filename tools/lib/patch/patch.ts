@@ -106,19 +106,17 @@ const totals = (changes: FileChange[]): string =>
 
 const signed = (sign: string, text: string): string => (text ? `${sign}${text.replaceAll("\n", `\n${sign}`)}\n` : "");
 
-/** The edits alone, for where the lines around them take too much room. With `replace_all` they would not show all. */
-const bareDiff = (edits: Edit[]): string | undefined =>
-  edits.some(({ replace_all }) => replace_all)
-    ? undefined
-    : edits.map(({ path, old_str, new_str }) => `@@ ${path}\n${signed("-", old_str)}${signed("+", new_str)}`).join("");
+/** An edit alone, for where the lines around it take too much room. */
+const bareDiff = ({ path, old_str, new_str, replace_all }: Edit): string =>
+  `@@ ${path}${replace_all ? ", every match" : ""}\n${signed("-", old_str)}${signed("+", new_str)}`;
 
 export async function preview(request: Request, agent: Agent): Promise<ToolResult> {
   const edits = editsOf(request);
   const changes = plan(agent, { edits });
   const diffs = await Promise.all(changes.map((change) => maskedDiffOf(agent, change)));
   const summary = `${plural(edits.length, "edit")} in ${totals(diffs)}`;
-  const shown = [diffs.map(({ diff }) => diff).join(""), bareDiff(edits)].find(
-    (diff) => diff !== undefined && byteLength(diff) <= MAX_DIFF_BYTES,
+  const shown = [diffs.map(({ diff }) => diff).join(""), edits.map(bareDiff).join("")].find(
+    (diff) => byteLength(diff) <= MAX_DIFF_BYTES,
   );
   if (shown === undefined) {
     throw new SuiError(
