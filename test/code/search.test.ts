@@ -55,6 +55,23 @@ test("inventory lists files and symbols as they are now, best first, a page at a
   expect(inFile).toBe("src/cart.ts\n3-11 class Cart\n8-10 method Cart.checkout\n[2 symbols.]");
 });
 
+test("a symbol is found by the qualified name that its language gives it", async () => {
+  const files = {
+    "a.rb": "module Shop\n  class Cart\n    def empty?\n    end\n  end\nend\n",
+    "b.go": "package b\nfunc (s *Set) Parse() {}\nfunc (o *Other) Parse() {}\n",
+    "util.ts": "export function clamp() {}\nclass Box {\n  #open() {}\n}\n",
+    "other.ts": "function clamp() {}\n",
+  };
+  const queries = ["Cart#empty?", "Shop::Cart::empty?", "(*Set).Parse", "util.clamp", "Box.#open", "#open"];
+  const results = await ask(new Box({ files }), ...queries.map((query) => inventory("symbols", query)));
+  expect(results).toEqual(
+    [
+      ...["a.rb\n3-4 method Cart.empty?", "a.rb\n3-4 method Cart.empty?", "b.go\n2-2 method Set.Parse"],
+      ...["util.ts\n1-1 function clamp", "util.ts\n3-3 method Box.#open", "util.ts\n3-3 method Box.#open"],
+    ].map((row) => `${row}\n[1 symbol.]`),
+  );
+});
+
 test("search puts the definition first, and read gives it with its comment, class and imports", async () => {
   const [found, read, prose, past] = await ask(
     new Box({ files: FILES }),

@@ -75,6 +75,13 @@ interface Row {
 const rowOf = ({ start, end, kind, name, owner }: Definition): string =>
   `${start}-${end} ${kind} ${oneLine(owner ? `${owner}.${name}` : name, NAME_BYTES)}`;
 
+/** `Owner.name`, as rows show it, or as a language writes it: `a::B::c`, `B#c`, `(*B).c`. */
+function nameIn(query: string): { name: string; owner?: string } {
+  const parts = query.replace(/^\(\*?(\w+)\)/, "$1").split(/\.|::|(?<=\w)#/);
+  if (!parts.every((part) => /^#?[\w$]+[?!]?$/.test(part))) return { name: bareName(query) };
+  return { name: bareName(parts.at(-1) ?? ""), owner: parts.at(-2) };
+}
+
 export function symbols(args: Query, context: ToolContext): Promise<ToolResult> {
   const { path, offset = 0 } = args;
   const limit = limitOf(args);
@@ -82,13 +89,18 @@ export function symbols(args: Query, context: ToolContext): Promise<ToolResult> 
   const query = args.query?.trim().replace(/^\.?\*+|(?<!operator)\.?\*+$/g, "") ?? "";
   if (/\w(?:\.?\*|\|)\w/.test(query))
     throw new SuiError('query is plain text. For a pattern, use code_context with action "regex".');
-  // `Owner.name`, as rows show it, finds the member.
-  const name = /^[\w$]+(?:\.|::)([\w$]+)$/.exec(query)?.[1] ?? bareName(query);
-  const whole = literalPattern(query.replace("::", "."), { ignoreCase: true });
+  const { name, owner } = nameIn(query);
+  const whole = literalPattern(query, { ignoreCase: true });
   const part = literalPattern(name, { ignoreCase: true });
+  const member = literalPattern(`${owner}.${name}`, { ignoreCase: true });
+  /** What no type holds goes by its module: the name of its file or of a folder. */
+  const isOwned = (one: Definition, file: string): boolean =>
+    !owner ||
+    matches(`${one.owner}.${bareName(one.name)}`.replaceAll("::", "."), member) ||
+    (!one.owner && one.name === name && file.split(/[/.]/).includes(owner));
   /** On the scale of DEFINES, so that a file's hint is the most that its rows can reach. */
   const rankOf = (one: Definition, file: string): number | undefined => {
-    const named = query && matches(one.name, part) && (name === query || matches(`${one.owner}.${one.name}`, whole));
+    const named = query && matches(one.name, part) && isOwned(one, file);
     if (named) return bareName(one.name) === name ? 3 : bareName(one.name).length === name.length ? 2 : 1;
     return matches(file, whole) ? 0 : undefined;
   };
