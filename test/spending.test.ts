@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import type { Profile } from "../core/model/profile.ts";
 import { Wallet } from "../core/model/wallet.ts";
 import { Box } from "./lib/box.ts";
-import { bash } from "./lib/model.ts";
+import { bash, call } from "./lib/model.ts";
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
@@ -110,6 +110,18 @@ test.each([
     expect.stringContaining("--max-cost"),
   ]);
   expect(spent).toBeLessThanOrEqual(cap);
+});
+
+test("a prompt is priced by its own chat's last one: not a delegate's by its caller's, and also after a resume", async () => {
+  const box = new Box({ profile: "pricing = { input = 1, output = 0 }" });
+  const sized = (prompt: number) => ({ prompt, cached: 0, output: 0 });
+  box.model.reply(
+    { ...call("delegate", { question: "What?" }), usage: sized(100_000) },
+    { text: "That.", usage: sized(1000) },
+  );
+  expect((await box.sui(["--max-cost", "0.15", "go on"])).stderr).toContain("unfinished: Spent $0.101");
+  expect((await box.sui(["--resume", "--max-cost", "0.09", "go on"])).exit).toBe(1);
+  expect(box.model.requests).toHaveLength(2);
 });
 
 test("plain words are not priced as digits are", async () => {

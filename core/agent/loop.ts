@@ -71,6 +71,7 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<Answer> {
         profile: agent.profile,
         prompt: memory.prompt(),
         estimatedTokens: memory.tokens,
+        reportedTokens: memory.reportedTokens,
         cacheKey: agent.cacheKey,
         miss: memory.expectedMiss(),
         signal,

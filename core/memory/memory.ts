@@ -23,6 +23,8 @@ import { Tree } from "./tree.ts";
 interface Meter {
   at?: number;
   bytesPerToken: number;
+  /** Its prompt's size by the provider's count, until a fold makes the next one smaller. */
+  reported?: number;
   /** What has changed the prompt since. */
   miss?: MissCause;
 }
@@ -83,6 +85,10 @@ export class Memory {
     return Math.ceil((now.fixedBytes + sizeOf(now)) / this.meter.value.bytesPerToken);
   }
 
+  get reportedTokens(): number | undefined {
+    return this.meter.value.reported;
+  }
+
   get tailBytes(): number {
     return weightOf(this.current().slots);
   }
@@ -105,7 +111,7 @@ export class Memory {
     const now = this.current();
     const measured = prompt ? (now.fixedBytes + sizeOf(now)) / prompt : this.meter.value.bytesPerToken;
     this.journal.atomically(() => {
-      this.meter.set({ at: Date.now(), bytesPerToken: Math.min(4, Math.max(1.5, measured)) });
+      this.meter.set({ at: Date.now(), bytesPerToken: Math.min(4, Math.max(1.5, measured)), reported: prompt });
       this.add(message);
     });
     // After an answer sui may exit, and a call that is cut off is paid for twice.
@@ -137,9 +143,11 @@ export class Memory {
     const textBefore = cause === "tools" ? this.nextId : folded.textBefore;
     const next = { ...folded, rewrittenBefore: this.nextId, textBefore };
     const tail = this.tail;
+    const meter = this.meter.value;
+    const changed = cause === "fold" ? { miss: meter.miss ?? cause, reported: undefined } : { miss: cause };
     this.journal.atomically(() => {
       this.foldState.set(next);
-      this.meter.set({ ...this.meter.value, miss: cause === "fold" ? (this.meter.value.miss ?? cause) : cause });
+      this.meter.set({ ...meter, ...changed });
       this.journal.onRollback(() => Object.assign(this, { tail }));
       this.tail = tail.slice(next.upTo - before.upTo);
     });

@@ -18,6 +18,8 @@ export interface Ask {
   prompt: Prompt;
   /** The prompt's size, for a spending cap. */
   estimatedTokens: number;
+  /** The provider's count of the prompt that this one extends. */
+  reportedTokens?: number;
   cacheKey?: string;
   miss?: MissCause;
   signal: AbortSignal;
@@ -40,8 +42,6 @@ const PROBE_AFTER_MS = 5000;
 const answered = new Set<string>();
 /** When a model's rate limit lifts. One agent's refusal holds back the others, who would only be refused too. */
 const limitedUntil = new Map<string, number>();
-/** Under a cap: the reported size of each chat's last prompt. */
-const promptSizes = new Map<string, number | undefined>();
 
 /** Sends the same request until it succeeds, fails for good, or has been failing for the run's `retryForMs`. */
 export async function askWithRetries(ask: Ask): Promise<Answer> {
@@ -94,16 +94,9 @@ export async function askOnce(ask: Ask): Promise<Answer> {
   const pricing = wallet.pricesOf(ask.profile);
   if (!pricing) return send(ask);
   const { mostTokens } = await import("./prompt-size.ts");
-  const { cacheKey = "" } = ask;
-  const reported = ask.miss === "fold" ? undefined : promptSizes.get(cacheKey);
-  const hold = await wallet.hold(
-    ask.profile,
-    pricing,
-    mostTokens(ask.prompt, ask.estimatedTokens, reported),
-    ask.signal,
-  );
+  const tokens = mostTokens(ask.prompt, ask.estimatedTokens, ask.reportedTokens);
+  const hold = await wallet.hold(ask.profile, pricing, tokens, ask.signal);
   const answer = await send({ ...ask, profile: hold.profile }).finally(hold.release);
-  if (cacheKey) promptSizes.set(cacheKey, answer.usage.prompt);
   return hold.shortened && answer.stop === "length" ? { ...answer, cutByCap: wallet.runShort() } : answer;
 }
 
