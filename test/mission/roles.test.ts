@@ -1,6 +1,7 @@
 /** Every tool and extension, in every role of a mission and in a delegate. */
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { connect } from "../acp/lib.ts";
 import { type BoxOptions, lacks } from "../lib/box.ts";
 import { bash, type Call, call, type Script } from "../lib/model.ts";
 import { Tui } from "../tui/lib.ts";
@@ -128,6 +129,19 @@ test("in mode plan, neither an orchestrator nor a delegate starts a server", asy
   const results = delegating(team, [INTEL, MCP]);
   await team.sui(["--mode", "plan", "--allow", "mcp", "Ask it."]);
   expect(results()).toEqual(refused);
+});
+
+test("a change of mode holds for a delegate that is at work", async () => {
+  const team = new Team({}, {}, { files: { "mcp.mjs": FILES["mcp.mjs"] }, config: SERVERS });
+  const editor = await connect(team, { flags: ["--yolo"] });
+  const { prompt, sessionId } = await editor.open();
+  const tighten = async () => {
+    await editor.request("session/set_mode", { sessionId, modeId: "plan" });
+    return call(...MCP);
+  };
+  team.model.reply(call("delegate", { question: "What?" }), tighten, "That.", "Done.");
+  await prompt("go on");
+  expect(team.model.requests.at(-2)!.results).toEqual([expect.stringContaining("plan mode")]);
 });
 
 test("a delegate's question reaches the user, undo sees its call, and the answer holds for the chat too", async () => {

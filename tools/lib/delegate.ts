@@ -34,7 +34,10 @@ export async function delegate(
     workspace,
     profile,
     mode: "plan",
-    writersMode: caller.gate.mode,
+    // The user may change it while the delegate works.
+    get writersMode() {
+      return caller.gate.mode;
+    },
   });
   const watch = (event: SuiEvent): void => {
     const doing = event.agent === agent.id && activityOf(event);
