@@ -48,8 +48,7 @@ function isReachable(folder: string): boolean {
 
 export class Neighbours {
   private static readonly byRoot = new Map<string, Neighbours>();
-  /** Real paths. Some may be gone by now. */
-  readonly credentials = new Set<string>();
+  private readonly found = new Set<string>();
   private search: Promise<void> = Promise.resolve();
   private searchedAt = Number.NEGATIVE_INFINITY;
 
@@ -57,6 +56,11 @@ export class Neighbours {
 
   static of(root: string): Neighbours {
     return Neighbours.byRoot.getOrInsertComputed(root, () => new Neighbours(root));
+  }
+
+  /** Real paths. Some may be gone by now. */
+  get credentials(): string[] {
+    return [...this.found].filter((path) => isReachable(dirname(path)));
   }
 
   /** Searches again, unless it has just done so. */
@@ -89,7 +93,8 @@ export class Neighbours {
     const deepest = top && folder.slice(top.length).split("/").length > LIMITS.levelsInRepository;
     return entries.flatMap((entry) => {
       const path = `${folder}/${entry.name}`;
-      if (isCredentialName(entry.name) && !(top && isTestKey(path, top))) this.note(path);
+      const isWanted = this.found.size < LIMITS.files && isCredentialName(entry.name);
+      if (isWanted && !(top && isTestKey(path, top))) this.note(path);
       // As when ~/code is on another disk.
       if (holdsProjects && entry.isSymbolicLink() && !entry.name.startsWith(".") && statOf(path)?.isDirectory())
         return { path: realPath(path) };
@@ -103,9 +108,10 @@ export class Neighbours {
   /** Adds `path` if it is a credential outside the workspace. */
   note(path: string): void {
     // A Go toolchain keeps its defaults in go.env.
-    if (this.credentials.size >= LIMITS.files || path.endsWith("/go.env") || !statOf(path)) return;
+    if (path.endsWith("/go.env") || !statOf(path)) return;
     const real = realPath(path);
     const overlaps = isWithin(real, this.root) || isWithin(this.root, real);
-    if (!overlaps && isCredentialFile(path) && isReachable(dirname(real))) this.credentials.add(real);
+    // The sandbox has a /proc and a /dev of its own, where a link to /dev/stdin or the like leads nowhere.
+    if (!overlaps && !/^\/(?:proc|dev)\//.test(real) && isCredentialFile(path)) this.found.add(real);
   }
 }

@@ -53,7 +53,7 @@ export class Sandbox {
     await neighbours.refresh();
     // Those of its own repository stay visible to an inspection.
     const project = projectOf(root);
-    const foreign = [...neighbours.credentials].filter((path) => !isWithin(path, project) && statOf(path)?.isFile());
+    const foreign = neighbours.credentials.filter((path) => !isWithin(path, project) && statOf(path)?.isFile());
     const namespaces = linux ? await holdNamespaces(network, foreign) : undefined;
     const temp = join(realPath(tmpdir()), `sui-sandbox-${randomHex(4)}`);
     // The guardian hears of it before it exists, and tries again if a dying command was still writing to it.

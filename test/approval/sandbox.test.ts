@@ -8,6 +8,18 @@ const AUTO = ["--mode", "auto"];
 const run = (command: string, more = {}): Call => ["bash", { command, ...more }];
 const works = !lacks("bwrap");
 const USERS = process.getuid?.() === 0 && Bun.which("setpriv") ? ["this user", "another user"] : ["this user"];
+/** The sandbox has a /tmp of its own, so sui sees the box elsewhere. */
+const outside = (box: Box, cwd = "") => [
+  "bwrap",
+  "--dev-bind",
+  "/",
+  "/",
+  "--bind",
+  box.root,
+  "/mnt",
+  "--chdir",
+  `/mnt/project/${cwd}`,
+];
 
 describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
   function asUser(box: Box, wrapper: string[] = []) {
@@ -86,9 +98,8 @@ describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
     const box = new Box({
       files: { ...Object.fromEntries(files), "web/f": "", "../lib/a/b/c/d/.env": "canary" },
     }).git();
-    box.sh("git init -q ../lib; ln -s ../.disk/code ~/more; echo 1 > web/f");
-    // The sandbox has a /tmp of its own, so sui sees the box elsewhere.
-    const outer = ["bwrap", "--dev-bind", "/", "/", "--bind", box.root, "/mnt", "--chdir", "/mnt/project/web"];
+    box.sh("git init -q ../lib; ln -s ../.disk/code ~/more; ln -s /proc/self/environ ../lib/a/.env; echo 1 > web/f");
+    const outer = outside(box, "web");
     const patterns = [...hidden, ...open].map((path) => `../${path.slice(0, -1)}?`).join(" ");
     box.model.reply(bash(`cat ${patterns} 2>/dev/null`), bash("git diff --stat"), () => {
       // As an editor saves it, which takes the old file's mount away.
@@ -101,6 +112,16 @@ describe.skipIf(!works).each(USERS)("bubblewrap, as %s", (user) => {
       expect.stringMatching(/1 file changed.*\[exit 0\]$/s),
       expect.stringMatching(/^(?:cat: .*Permission denied\n){2}/),
     ]);
+  });
+
+  test.skipIf(process.getuid?.() !== 0)("commands still run once another project has been closed to them", async () => {
+    const box = new Box({ files: { "../lib/.env": "canary" } });
+    box.model.reply(bash("touch a"), () => {
+      box.sh("echo canary > ../new; mv ../new ../lib/.env; chown 1234:1234 ../lib; chmod 700 ../lib");
+      return bash("touch b");
+    });
+    await box.sui([...AUTO, "go"], { command: asUser(box, outside(box)) });
+    expect(box.model.last.results).toEqual(["[exit 0]", "[exit 0]"]);
   });
 
   test("a file that git's config includes is read-only too", async () => {
