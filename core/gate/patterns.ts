@@ -1,6 +1,7 @@
 /** How the pattern of a `bash` rule is held against one command. */
 import { basename } from "node:path";
 import { parseShell, type Simple } from "./shell.ts";
+import { LONG_VALUED } from "./wrappers.ts";
 
 /** A pattern's words, and whether it ends in the wildcard. */
 export async function readPattern(pattern: string): Promise<{ words: string[]; open: boolean } | undefined> {
@@ -29,10 +30,10 @@ function mentions(args: string[], wanted: string[]): boolean {
 function hidesSubcommand({ words, typed }: Simple, names: string[]): boolean {
   let found = 0;
   for (let at = 1; at < words.length && found < names.length; at++) {
-    const [word, text = ""] = [words[at], typed[at]];
-    const isValue = /^-\w$/.test(words[at - 1] ?? "") && !/^[^{]*\{.*,/.test(text);
+    const [word, text = "", flag = ""] = [words[at], typed[at], words[at - 1]];
+    const isValue = (/^-\w$/.test(flag) || LONG_VALUED.test(flag)) && !/^[^{]*\{.*,/.test(text);
     if (word === names[found]) found++;
-    else if (!text.startsWith("-") && !isValue) return word === undefined;
+    else if (!/^[-+]/.test(text) && !isValue) return word === undefined;
   }
   return false;
 }

@@ -13,9 +13,13 @@ const WRAPPERS = new Map(
 /** The same, after a subcommand. */
 const RUNNER =
   /^(?:(?:uv|poetry|pipenv|pdm|conda|pixi|git bisect) run|(?:npm|pnpm|yarn|bundle|direnv|mise) exec|git submodule foreach)(?= )/;
-const LONG_VALUED = /^--(?:user|group|unset|chdir|signal|output|arg-file|delimiter|package|with|project|name)$/;
+/** Flags with a value that are usual before a wrapper's program or a program's subcommand. */
+export const LONG_VALUED =
+  /^--(?:user|group|unset|chdir|signal|output|arg-file|delimiter|package|with|project|name|python|extra|prefix|workspace|filter|cwd|dir|directory|context|namespace|kubeconfig|profile|region|git-dir|work-tree)$/;
 /** These take one operand before the command. */
 const OPERAND_FIRST = ["flock", "chroot", "su", "direnv"];
+/** An expansion that stays one word, and is not given to a flag that takes shell code. */
+const ONE_VALUE = /^(?:-[^cS])?"[^@]*"$|^-[^$`,]*$|^--(?!command|split-string)[\w-]+="/;
 const EXEC = /^-(?:exec|ok)/;
 const SHELL = /^(?:ba|da|z|k)?sh$/;
 /** As a script's name, it stands for another command's output. */
@@ -69,7 +73,7 @@ function codeOnTheWay(command: Simple, depth = 0): Word[] {
     if (/^"?\w+=|^\{\}$/.test(text)) continue;
     const isOwn =
       /^[-\d]/.test(text) || valued.test(flag) || LONG_VALUED.test(flag) || (!/^-\w*c$/.test(flag) && operands-- > 0);
-    if (word === undefined && !(isOwn && /^"[^@]*"$|^-[^$`,]*$|^--[\w-]+="/.test(text))) return [undefined];
+    if (word === undefined && !(isOwn && ONE_VALUE.test(text))) return [undefined];
     if (word && /\s/.test(word)) code.push(word.replace(/^-\w|^--[\w-]+=/, ""));
     if (!isOwn)
       return depth > MAX_WRAPPER_WORDS ? [undefined] : [...code, ...codeOnTheWay(from(command, at), depth + 1)];
@@ -77,13 +81,22 @@ function codeOnTheWay(command: Simple, depth = 0): Word[] {
   return code;
 }
 
+/** As in `uv run pytest -k sudo`: what follows the program is its arguments, as if it had been run directly. */
+function namesProgramAt(command: Simple, at: number): boolean {
+  const [runner = "", program = "-"] = [command.words[0], command.words[at]];
+  const takesOperands = WRAPPERS.has(runner) || runner === "direnv" || runner === "mise";
+  return !takesOperands && !program.startsWith("-") && !wrapperLength(from(command, at));
+}
+
 /** The command itself, and any that may begin further on in it. */
 function commandsIn(command: Simple): Simple[] {
   const { words, typed } = command;
   const length = wrapperLength(command);
-  const starts = words.keys().filter((at) => length > 0 && at >= length && words[at] !== undefined);
+  if (!length) return [command];
+  if (namesProgramAt(command, length)) return [command, from(command, length)];
+  const starts = words.keys().filter((at) => at >= length && words[at] !== undefined);
   // xargs adds arguments that nobody can see.
-  const fed = length && words.includes("xargs") ? { words: [...words, undefined], typed: [...typed, '"$@"'] } : command;
+  const fed = words.includes("xargs") ? { words: [...words, undefined], typed: [...typed, '"$@"'] } : command;
   return [command, ...starts.take(MAX_WRAPPER_WORDS).map((at) => from(fed, at))];
 }
 

@@ -214,7 +214,9 @@ test("a deny rule holds, or the line is in doubt, where the grammar and bash dif
       flock l -c 'git push'  flock -c "$c" l  su bob --command='git push'  watch 'git push'  env -S'git push'
       script -qc 'git push' /dev/null  chrt -o 0 git push  uv run git push  uv run $c  git submodule foreach 'git push'
       find . -exec true ';' -exec $c ';'  git {push,origin}  git -C {.,push}  git --no-pager "$verb"  git $'\\x70ush'
-      gh pr $verb  g() { git "$@"; }; g push  echo push | xargs git  git -c alias.p=push p  rm -r{f,} x  rm {-rf,x}`),
+      gh pr $verb  g() { git "$@"; }; g push  echo push | xargs git  git -c alias.p=push p  rm -r{f,} x  rm {-rf,x}
+      su bob --command="$c"  env -S"$c"  uv run env A=1 git push  uv run --env-file e git push  direnv exec . git push
+      mise exec node@20 -- git push  git --git-dir x $verb`),
     "git $'push'",
     `${"env eval ".repeat(40)}true`,
     "git <<E push\nE",
@@ -239,7 +241,8 @@ test("a deny rule holds, or the line is in doubt, where the grammar and bash dif
       xargs -I {} git add {}  timeout 5 grep env "$f"  env A="$b" npm test  uv run --with pytest pytest "$f" -k 'a or b'
       npx --yes prettier "$f"  git -C $dir status  git add src/{a,b}.ts $files  git --no-pager log "$range"
       gh pr view "$n"  rm -f "$f" *.o  git ls-files | xargs wc -l  git config alias.st status  time python -c "$code"
-      find . -exec grep "$word" {} +`),
+      find . -exec grep "$word" {} +  uv run pytest tests/bash  uv run inspect eval "$task"  poetry run grep git push
+      uv run --python "$py" pytest  xargs -P"$(nproc)" gzip  git --git-dir "$dir" log`),
     "git commit -m \"$(cat <<'E'\nRun `git push` later\nE\n)\"",
     'curl -H "A: b" \\\n  "$URL"',
     'find "$dir" -name git -print',
