@@ -30,7 +30,8 @@ export function doubtfulLines(files: FilePatch[], mask = (text: string): string 
   const quoted = (line: string): string => oneLine(mask(line), 80);
   return files.flatMap((file) => {
     const added = new Set(file.added.map((line) => line.trim()));
-    const silencer = [...added].find(
+    const kept = new Set(file.whole ? file.removed.map((line) => line.trim()) : []);
+    const silencer = [...added.difference(kept)].find(
       (line) => SILENCER.test(line) || (BUILD_FILE.test(file.path) && /exclude/i.test(line)),
     );
     const check = file.removed.find((line) => CHECK.test(line) && !added.has(line.trim()));

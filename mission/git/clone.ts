@@ -111,7 +111,7 @@ export class Clone {
       Number(await this.git.ask(["cat-file", "-s", hash])) <= MAX_READ_BYTES ? (await this.text(hash)).split("\n") : [];
     for (const [at, { path, before, after }] of changes.entries())
       if (counts[at]?.startsWith("-") && !earlier.has(after.hash))
-        files.push({ path, added: await whole(after), removed: await whole(before) });
+        files.push({ path, added: await whole(after), removed: await whole(before), whole: true });
     return files;
   }
 

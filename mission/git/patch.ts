@@ -4,6 +4,8 @@ export interface FilePatch {
   path: string;
   added: string[];
   removed: string[];
+  /** The lines are all of the new file and all of the old one, changed or not. */
+  whole?: boolean;
 }
 
 /** The changed lines of each text file in a patch from `Clone.diff`. */

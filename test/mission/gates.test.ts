@@ -236,9 +236,9 @@ describe("tests may be added, not weakened", () => {
   });
 
   test("lines that may switch tests off are put before the auditor and the user", async () => {
-    const files = { "sum.py": '"""\n>>> sum(1)\n1\n"""\n', "moved.py": "assert a\nb\n" };
+    const files = { "sum.py": '"""\n>>> sum(1)\n1\n"""\n', "moved.py": "assert a\nb\n", "bundle.js": "\0\nit.skip\n" };
     const work = bash(`echo 'it.only("x")' > 'né w.test.js'; echo > sum.py; printf 'b\\n  assert a\\n' > moved.py
-      echo 'exclude: ["a"]' > vite.config.ts`);
+      echo 'exclude: ["a"]' > vite.config.ts; echo more >> bundle.js`);
     const team = new Team(all("true"), { a: [work] }, { files });
     const { stdout } = await team.mission();
     for (const text of [stdout, team.sentTo("auditor")[0]!.text]) {
