@@ -19,7 +19,8 @@ let catching = false;
 function describe(error: unknown, plugin: string | undefined, own: boolean): string {
   // An error of the system, or a thrown string, has no stack to tell where it came from.
   const guess = own || !suspects.length ? "" : `, perhaps in the plugin ${suspects.join(" or ")}`;
-  return `Uncaught error${plugin ? ` in the plugin ${plugin}` : guess}: ${messageOf(error)}`;
+  const said = error instanceof Error || typeof error === "string" ? messageOf(error) : Bun.inspect(error);
+  return `Uncaught error${plugin ? ` in the plugin ${plugin}` : guess}: ${said}`;
 }
 
 /**

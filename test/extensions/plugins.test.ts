@@ -143,7 +143,8 @@ const after = (code) =>
   `async () => { ${code}; await new Promise((done) => setTimeout(done, 1)); return { text: "ran" }; }`;
 
 test("an error that a plugin leaves uncaught is named and masked, and the run goes on", async () => {
-  const stray = `setTimeout(() => { throw new Error("late " + process.env.TEST_KEY); }, 1); Promise.reject("dropped")`;
+  const stray = `setTimeout(() => { throw new Error("late " + process.env.TEST_KEY); }, 1); Promise.reject("dropped");
+    Promise.reject({ __proto__: null, odd: 1 })`;
   const atLoad = 'Promise.reject(new Error("early")); await Bun.sleep(1);';
   const box = new Box({ files: { [`${OWN}/mine.ts`]: IMPORTS + tool("mine", after(stray)) + atLoad } });
   box.model.reply(call("mine"));
@@ -153,6 +154,7 @@ test("an error that a plugin leaves uncaught is named and masked, and the run go
   expect(stderr).toContain(`Uncaught error in the plugin ${path}: early`);
   expect(events.flatMap(({ type, text }) => (type === "notice" ? text : [])).sort()).toEqual([
     `Uncaught error in the plugin ${path}: late [masked:TEST_KEY]`,
+    expect.stringContaining("odd: 1"),
     `Uncaught error, perhaps in the plugin ${path}: dropped`,
   ]);
 });
