@@ -62,14 +62,19 @@ test("a symbol is found by the qualified name that its language gives it", async
     "util.ts": "export function clamp() {}\nclass Box {\n  #open() {}\n}\n",
     "other.ts": "function clamp() {}\n",
   };
-  const queries = ["Cart#empty?", "Shop::Cart::empty?", "(*Set).Parse", "util.clamp", "Box.#open", "#open"];
-  const results = await ask(new Box({ files }), ...queries.map((query) => inventory("symbols", query)));
-  expect(results).toEqual(
-    [
-      ...["a.rb\n3-4 method Cart.empty?", "a.rb\n3-4 method Cart.empty?", "b.go\n2-2 method Set.Parse"],
-      ...["util.ts\n1-1 function clamp", "util.ts\n3-3 method Box.#open", "util.ts\n3-3 method Box.#open"],
-    ].map((row) => `${row}\n[1 symbol.]`),
-  );
+  const rows = {
+    "Cart#empty?": "a.rb\n3-4 method Cart.empty?",
+    "Shop::Cart::empty?": "a.rb\n3-4 method Cart.empty?",
+    "def empty?": "a.rb\n3-4 method Cart.empty?",
+    "(*Set).Parse": "b.go\n2-2 method Set.Parse",
+    "util.clamp()": "util.ts\n1-1 function clamp",
+    "Box.#open": "util.ts\n3-3 method Box.#open",
+  };
+  const queries = [...Object.keys(rows), "pkg.Parse"];
+  expect(await ask(new Box({ files }), ...queries.map((query) => inventory("symbols", query)))).toEqual([
+    ...Object.values(rows).map((row) => `${row}\n[1 symbol.]`),
+    "[0 symbols. Try Parse alone.]",
+  ]);
 });
 
 test("search puts the definition first, and read gives it with its comment, class and imports", async () => {

@@ -75,9 +75,12 @@ interface Row {
 const rowOf = ({ start, end, kind, name, owner }: Definition): string =>
   `${start}-${end} ${kind} ${oneLine(owner ? `${owner}.${name}` : name, NAME_BYTES)}`;
 
-/** `Owner.name`, as rows show it, or as a language writes it: `a::B::c`, `B#c`, `(*B).c`. */
+const KEYWORD = /^(?:class|def|enum|fn|func|function|interface|struct|trait|type) +/;
+
+/** `Owner.name`, as rows show it, or as a language writes it: `a::B::c`, `B#c`, `(*B).c`, `def c`, `c()`. */
 function nameIn(query: string): { name: string; owner?: string } {
-  const parts = query.replace(/^\(\*?(\w+)\)/, "$1").split(/\.|::|(?<=\w)#/);
+  const written = query.replace(KEYWORD, "").replace(/(?<!operator)\(\)$/, "");
+  const parts = written.replace(/^\(\*?(\w+)\)/, "$1").split(/\.|::|(?<=\w)#/);
   if (!parts.every((part) => /^#?[\w$]+[?!]?$/.test(part))) return { name: bareName(query) };
   return { name: bareName(parts.at(-1) ?? ""), owner: parts.at(-2) };
 }
@@ -147,7 +150,8 @@ export function symbols(args: Query, context: ToolContext): Promise<ToolResult> 
     const lines = page.map((row, i) => (row.path === page[i - 1]?.path ? "" : `${showPath(row.path)}\n`) + row.text);
     const summary = `${queue.length ? "at least " : ""}${plural(rows.length, "symbol")}`;
     const rest = queue.length ? ` ${plural(queue.length, "more file")} may have some.` : "";
-    const footer = scan.footer(`${more ? `${page.length} of ` : ""}${summary}.${rest}${more}`);
+    const hint = owner && !rows.length && !languageOf(query) ? ` Try ${name} alone.` : "";
+    const footer = scan.footer(`${more ? `${page.length} of ` : ""}${summary}.${rest}${more}${hint}`);
     const details = { summary, truncated: Boolean(more || rest), unsupported_files: scan.count("unsupported") };
     return { text: [...lines, footer].join("\n"), details };
   });
