@@ -1,7 +1,7 @@
 /** The slash commands of editors and Desktop. */
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
 import { UsageError } from "../../core/errors.ts";
-import { expandCommand, loadCommands } from "../../core/extensions/commands.ts";
+import { expandCommand, loadCommands, splitCommand } from "../../core/extensions/commands.ts";
 import { nearest } from "../../core/util/suggest.ts";
 import { fork, importing } from "./chats.ts";
 import { exporting, open, search, usage } from "./reports.ts";
@@ -40,11 +40,9 @@ export interface Invocation {
   args: string;
 }
 
-const COMMAND = /^\/([^\s/]+)(?:\s+(.*))?$/s;
-
 /** Undefined for a message, and for a command of the user's own. */
 export function invocationOf(typed: string): Invocation | undefined {
-  const [, word = "", args = ""] = COMMAND.exec(typed.trim()) ?? [];
+  const [word, args] = splitCommand(typed);
   const name = word.toLowerCase();
   const command = COMMANDS.get(name);
   return command && { name, command, args };
@@ -53,7 +51,7 @@ export function invocationOf(typed: string): Invocation | undefined {
 /** `typed`, or what the user's own command stands for. A slip such as /undoo, or /help, must not become a paid turn. */
 export function messageOf(typed: string, root: string): string {
   const expanded = expandCommand(root, typed);
-  const [, word, args] = COMMAND.exec(typed.trim()) ?? [];
+  const [word, args] = splitCommand(typed);
   if (expanded !== undefined || !word) return expanded ?? typed;
   const meant = nearest(word, [...COMMANDS.keys()]);
   if (!meant && args) return typed;

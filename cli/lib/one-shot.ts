@@ -19,15 +19,16 @@ function commandMeant([first = ""]: string[]): string | undefined {
   return /^\S+$/.test(first) ? nearest(first, commandNames) : undefined;
 }
 
-/** The text of the user's own `/command`. One of the terminal UI's, such as /undo, must not be left to a model. */
+/** The text of the user's own `/command`. One of the terminal UI's, or any other lone one, is no task for a model. */
 async function expanded(typed: string, forced: boolean | undefined): Promise<string> {
-  const own = (await import("../../core/extensions/commands.ts")).expandCommand(process.cwd(), typed);
-  const [name = ""] = typed.slice(1).split(/\s/, 1);
-  if (own === undefined && !forced && (await import("../../tui/extend.ts")).isSlashCommand(name))
-    throw new UsageError(
-      `/${name} is a command of the terminal UI, which \`sui\` opens. To send it as a message, use -p.`,
-    );
-  return own ?? typed;
+  const { expandCommand, splitCommand } = await import("../../core/extensions/commands.ts");
+  const own = expandCommand(process.cwd(), typed);
+  const [name, args] = splitCommand(typed);
+  if (own !== undefined || forced || !name) return own ?? typed;
+  if (args && !(await import("../../tui/extend.ts")).isSlashCommand(name)) return typed;
+  throw new UsageError(
+    `There is no command /${name} here. Those of the terminal UI work once \`sui\` has opened it. To send it as a message, use -p.`,
+  );
 }
 
 async function readMessage(flags: ChatFlags, words: string[]): Promise<string | undefined> {

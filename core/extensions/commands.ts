@@ -60,9 +60,15 @@ export function loadCommands(root: string): Loaded<MarkdownCommand> {
   };
 }
 
+/** The name and the rest of `/name rest`. The name is empty for other text, such as a path. */
+export function splitCommand(message: string): [name: string, args: string] {
+  const [, name = "", args = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(message.trim()) ?? [];
+  return [name, args];
+}
+
 /** The message that `/name arguments` stands for, or undefined for other text, such as one that starts with a path. */
 export function expandCommand(root: string, message: string): string | undefined {
-  const [, typed, args = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(message.trim()) ?? [];
+  const [typed, args] = splitCommand(message);
   if (!typed) return undefined;
   const name = callName(typed);
   const { items, untrusted, broken } = loadCommands(root);

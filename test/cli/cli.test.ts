@@ -41,7 +41,9 @@ test.each([
   [["help", "me", "please"], "use -p"],
   [["help", "chat"], 'no command "chat"'],
   [["-undefined"], "Unknown option"],
-  [["--yolo", "/undo"], "/undo is a command of the terminal UI"],
+  [["--yolo", "/undo"], "no command /undo here"],
+  [["/model other"], "no command /model here"],
+  [["/clear"], "no command /clear here"],
   [[" "], "empty"],
 ])("bad usage exits 2 and costs nothing: %j", async (args, wanted) => {
   const box = new Box();
