@@ -47,11 +47,9 @@ export class MissionWork implements Work {
   /** Starts the one that its options name, or takes this one up again. */
   async start(): Promise<this> {
     const onEvent = (event: SuiEvent): void => {
-      if (!this.id) return;
-      // Of the workers' chats, a client shows only what concerns the whole mission.
-      if (event.type === "retry") this.tell({ ...event, agent: MAIN, reason: `${event.agent}: ${event.reason}` });
-      if (event.type === "notice" || event.type === "request") this.tell({ ...event, agent: MAIN });
-      if (event.type.startsWith("approval")) this.tell(event);
+      // Workers stream side by side, and none of that is shown.
+      if (!this.id || /_delta$|^call_output$/.test(event.type)) return;
+      this.tell(event);
       if (event.type === "request" || event.type.startsWith("mission_")) this.refresh();
     };
     const { options, mode } = this;

@@ -1,12 +1,18 @@
 /** One chat or mission, as its events have made it. */
 import { signal } from "@preact/signals";
 import type { ChatState, Requests } from "../../../acp/protocol.ts";
-import type { SuiEvent } from "../../../core/events.ts";
+import { MAIN, type SuiEvent } from "../../../core/events.ts";
 import { type Item, Transcript } from "../../../core/transcript.ts";
 import type { Place } from "../../bridge.ts";
 import { host } from "./bridge.ts";
 
 type OfChat = { [M in keyof Requests]: Requests[M][0] extends { sessionId: string } ? M : never }[keyof Requests];
+
+/** Of its agents' chats, a mission shows only what concerns all of it. */
+function ofWholeMission(event: SuiEvent): SuiEvent {
+  if (event.type === "retry") return { ...event, agent: MAIN, reason: `${event.agent}: ${event.reason}` };
+  return event.type === "notice" || event.type === "request" ? { ...event, agent: MAIN } : event;
+}
 
 export class Chat {
   readonly transcript = new Transcript();
@@ -43,7 +49,7 @@ export class Chat {
   }
 
   apply(event: SuiEvent): void {
-    const item = this.transcript.apply(event);
+    const item = this.transcript.apply(this.state.peek()?.mission ? ofWholeMission(event) : event);
     this.version.value++;
     if (item) this.stamps.set(item, this.version.peek());
   }
