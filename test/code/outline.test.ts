@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { definesPattern } from "../../tools/lib/code/languages.ts";
+import { widestLanguageOf } from "../../tools/lib/code/languages.ts";
 import { outline } from "../../tools/lib/code/outline.ts";
 import { DEFINES, definesAt } from "../../tools/lib/code/sift.ts";
 
@@ -86,7 +86,7 @@ test.each([
   "#define MODEM 2 // a serial device",
 ])("a file is not parsed for the name in: %s", (line) => {
   const at = line.indexOf("device");
-  expect(definesAt(line, at, at + 6, "device", definesPattern("a.h"))).toBe(DEFINES.no);
+  expect(definesAt(line, at, at + 6, "device", widestLanguageOf("a.h").defines)).toBe(DEFINES.no);
 });
 
 test.each(Object.entries(SAMPLES))(
@@ -103,9 +103,10 @@ test.each(Object.entries(SAMPLES))(
     );
     expect(found).toEqual(rows.flatMap(([, what], i) => (what ? `${i + 1} ${what}` : [])));
     expect(problem).toBeUndefined();
-    const defines = definesPattern(path);
+    const { defines, withoutLookalikes = String } = widestLanguageOf(path);
+    const codes = withoutLookalikes(text).split("\r\n");
     for (const { name, line } of definitions) {
-      const [code] = rows[line - 1];
+      const code = codes[line - 1];
       const word = /[\p{L}\w?-]+(?=\]?$)/u.exec(name)[0];
       const at = code.indexOf(word);
       expect([name, definesAt(code, at, at + word.length, word, defines)]).toEqual([name, DEFINES.exactly]);

@@ -347,6 +347,21 @@ test("the details count what was read, skipped and left out", async () => {
   });
 });
 
+test("a name in a comment, a member or a sort key costs no parsing, and hides no definition", async () => {
+  const files = {
+    "comment.c": "/*\n * needle\n   holds the needle\n */",
+    "member.c": "struct a {\n\tunion { int b;\n\t} needle;\n};",
+    "sort.py": "needle.sort(key=lambda one: one)",
+    "glob.c": 'char q = \'"\', *glob = "src/*.c"; // or /*\nint needle(void) {}\n/* end */',
+    "raw.cc": 'auto glob = R"(\n/*.c\n)";\nint needle() {}\n/* end */',
+    "type.c": "typedef struct\n  {\n  int a;\n  } needle;",
+  };
+  const box = new Box({ files });
+  const [found] = await ask(box, inventory("symbols", "needle"));
+  expect(found).toBe("glob.c\n2-2 function needle\nraw.cc\n4-4 function needle\ntype.c\n1-4 type needle\n[3 symbols.]");
+  expect(detailsOf(box)[0].parse_cache_misses).toBe(3);
+});
+
 test("a page has 200 rows at most, and a long name or line is no reason to miss a symbol", async () => {
   const name = "n".repeat(400);
   const box = new Box({ files: { "a.js": `${"function f(){}".repeat(2000)}function ${name}(){}` } });

@@ -32,6 +32,8 @@ export interface Language {
    * only use a name, so it may match too much, but never too little.
    */
   defines: RegExp;
+  /** The text less what passes for a definition on its own line, and shows as none only in the whole file. */
+  withoutLookalikes?(text: string): string;
 }
 
 const isUnder = (node: Node, ...types: string[]): boolean => types.includes(node.parent?.type ?? "");
@@ -88,6 +90,9 @@ const declaresFunction = (node: Node | null): boolean =>
         node.type === "reference_declarator" ? node.lastNamedChild : node.childForFieldName("declarator"),
       ));
 
+/** Strings are matched too, since one may hold the start of a comment. */
+const C_TOKEN = /\/\*.*?(?:\*\/|$)|\/\/[^\n]*|R"(\w*)\(.*?(?:\)\1"|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'/gs;
+
 const C = {
   kinds: {
     function_definition: "function",
@@ -103,6 +108,11 @@ const C = {
   // Macros that stand for attributes, such as `__init` and `__printf(1, 2)`.
   blank: /\b__(?<!(?:struct|union|enum|define|class|namespace)\s+__)[a-z_]+(?:\([\w, ]*\))?(?= +[A-Za-z_*]| *\n\w)/g,
   imports: /^#\s*include\b/,
+  withoutLookalikes(text: string): string {
+    const code = text.replace(C_TOKEN, (token) => (token.startsWith("/*") && token.endsWith("*/") ? "/**/" : token));
+    // Without a typedef, the name in `} name;` is a member or a variable.
+    return code.includes("typedef") ? code : code.replace(/\}(?=[\w ,*]+[;[])/g, ";");
+  },
 };
 /** It starts at a line break, which is found three times as fast as a line's start. */
 const CPP_LINE = /\n[ \t]*(?:namespace\b[^;\n]*\{|template\s*<|class \w)/;
@@ -153,7 +163,7 @@ const LANGUAGES: Language[] = [
         node.childForFieldName("right")?.type === "lambda" ? "function" : node.startPosition.column === 0 && "variable",
     },
     imports: /^(?:import|from) /,
-    defines: /\b(?:def|class|type)\s+§|^§\s*[:=]|§.*\blambda\b/,
+    defines: /\b(?:def|class|type)\s+§|^§\s*[:=]|§\s*(?::.*)?=\s*lambda\b/,
   },
   {
     extensions: "go",
@@ -263,4 +273,4 @@ export const languageOf = (path: string, text = ""): Language | undefined =>
   candidatesFor(path)?.find((language) => language.claims?.(path, text) ?? true);
 
 /** It needs no text: of two languages that share an extension, the later one's pattern covers both. */
-export const definesPattern = (path: string): RegExp | undefined => candidatesFor(path)?.at(-1)?.defines;
+export const widestLanguageOf = (path: string): Language | undefined => candidatesFor(path)?.at(-1);

@@ -1,5 +1,5 @@
 /** The first pass of a search, in a worker: which files match at all. It reads every file, so it does little else. */
-import { definesPattern } from "./languages.ts";
+import { widestLanguageOf } from "./languages.ts";
 import { fold, load, type Unread } from "./load.ts";
 import { eachMatch, type Pattern } from "./matcher.ts";
 
@@ -114,11 +114,16 @@ export function sift(root: string, { paths, patterns, names }: SiftJob): Sifted 
     if (typeof bytes === "string") skipped.push([bytes, path]);
     if (typeof bytes !== "object") continue;
     const probed = anyCase ? fold(bytes) : bytes;
-    const defining = names && definesPattern(path);
+    const language = names && widestLanguageOf(path);
     const weights = patterns.map((pattern, i): Weight => {
       const texts = stretches(bytes, probed, probes[i] ?? [], pattern);
       if (!names) return { count: countLines(texts, pattern), defines: DEFINES.no };
-      return weigh(texts, pattern, names[i] ?? "", names.length === 1, defining);
+      const [name = "", alone] = [names[i], names.length === 1];
+      const weight = weigh(texts, pattern, name, alone, language?.defines);
+      if (!alone || weight.defines < DEFINES.otherCase || !language?.withoutLookalikes) return weight;
+      // Few files get this far, and a second look costs far less than parsing them.
+      const code = language.withoutLookalikes(decoder.decode(bytes));
+      return { ...weight, defines: weigh([code], pattern, name, alone, language.defines).defines };
     });
     const counts = weights.map(({ count }) => count);
     if (counts.includes(Number.NaN)) skipped.push(["slow", path]);
