@@ -9,6 +9,8 @@ import { memorySettings } from "../settings/memory.ts";
 import { type Plan, plan } from "./undo.ts";
 
 const BATCH = 1000;
+/** State that tells of the chat's end. The rest is kept, since earlier messages name outputs, sources and previews in it. */
+const OF_THE_END = `key IN ('turn', 'queued', 'goal', 'todo', 'notes', 'folded', 'meter', 'indexed') OR key LIKE 'seen:%'`;
 
 /** The messages that began a turn, newest first: a chat can be forked before any of them. */
 export function turnStarts({ journal }: Run, most: number): { id: number; at: number; text: string }[] {
@@ -43,10 +45,9 @@ export function forkBefore(source: Run, id: number): string {
       );
       journal.run("INSERT INTO blobs SELECT * FROM source.blobs");
       journal.run("INSERT INTO lines SELECT * FROM source.lines WHERE agent = ? AND id + n <= ?", MAIN, id);
-      // Only what does not depend on later messages. The rest is worked out again.
-      journal.run(
-        "INSERT INTO state SELECT * FROM source.state WHERE key IN ('choice', 'epoch', 'usage') OR key LIKE 'undo%'",
-      );
+      journal.run(`INSERT INTO state SELECT * FROM source.state WHERE NOT (${OF_THE_END})`);
+      const held = journal.get<number>(MAIN, "summarize_from");
+      if (held !== undefined) journal.set(MAIN, "summarize_from", Math.min(held, id));
       const [todo] = journal.events({ agent: MAIN, type: "todo", last: 1 });
       if (todo?.type === "todo") journal.set(MAIN, "todo", todo.items);
       journal.set(MAIN, "folded", foldedBefore(source, fork, id));
@@ -65,7 +66,7 @@ function foldedBefore(source: Run, fork: Run, id: number): Folded | undefined {
   if (!folded) return undefined;
   // The same view keeps the provider's cache warm. Marks on messages that are gone must not fall on new ones.
   const marks = Object.entries(folded).flatMap(([key, value]) =>
-    key.endsWith("Before") ? [[key, Math.min(value, id)]] : [],
+    typeof value === "number" ? [[key, Math.min(value, id)]] : [],
   );
   const clips = Object.fromEntries(Object.entries(folded.clips).filter(([clipped]) => Number(clipped) < id));
   if (folded.upTo <= id) return { ...folded, ...Object.fromEntries(marks), clips };
