@@ -102,22 +102,20 @@ async function audit(mission: Planned, commit: string, broken: string | undefine
     state.merge?.stat,
     `<diff>\n${clip(diff, AUDITED_DIFF_BYTES, cut)}\n</diff>`,
   ].join("\n\n");
-  const result = await checkouts.clean(commit, (tree) =>
-    consult(mission, {
-      id: "auditor",
-      profile: mission.profiles.auditor,
-      tree,
-      briefing: auditorRole,
-      message,
-      accept(submitted): Audit {
-        const { verdict, required_fixes: fixes } = parseResult(auditSchema, submitted);
-        const unknown = fixes.filter(({ task }) => !mission.plan.tasks.some(({ id }) => id === task));
-        refuse(unknown.map(({ task }) => `there is no task ${task}`));
-        refuse(verdict === "pass" && fixes.length ? ["a pass has no required_fixes"] : []);
-        return { verdict, fixes };
-      },
-    }),
-  );
+  const result = await consult(mission, {
+    id: "auditor",
+    profile: mission.profiles.auditor,
+    commit,
+    briefing: auditorRole,
+    message,
+    accept(submitted): Audit {
+      const { verdict, required_fixes: fixes } = parseResult(auditSchema, submitted);
+      const unknown = fixes.filter(({ task }) => !mission.plan.tasks.some(({ id }) => id === task));
+      refuse(unknown.map(({ task }) => `there is no task ${task}`));
+      refuse(verdict === "pass" && fixes.length ? ["a pass has no required_fixes"] : []);
+      return { verdict, fixes };
+    },
+  });
   record({ type: "mission_audit", ...result });
   return result;
 }

@@ -127,9 +127,9 @@ export class Mission {
   async carryOut(): Promise<Outcome> {
     const { run, state, stopper } = this;
     if (this.finished) return { status: "done" };
-    const { deadlineMs } = this.options;
-    const passed = (ms: number) => () => stopper.abort(new Unfinished(`Reached the deadline of ${duration(ms)}.`));
-    const timer = deadlineMs ? setTimeout(passed(deadlineMs), Math.min(deadlineMs, 2 ** 31 - 1)) : undefined;
+    const { deadlineMs = 0 } = this.options;
+    const giveUp = (): void => stopper.abort(new Unfinished(`Reached the deadline of ${duration(deadlineMs)}.`));
+    const timer = deadlineMs ? setTimeout(giveUp, Math.min(deadlineMs, 2 ** 31 - 1)) : undefined;
     const dir = this.cloneDir("clone");
     let outcome: Outcome = { status: "done" };
     try {

@@ -94,21 +94,19 @@ function firstMessage({ request, run, base }: Context): string {
 async function makePlan(mission: Context, message: string): Promise<Plan> {
   const { run, request, record } = mission;
   record({ type: "mission_phase", phase: "planning" });
-  const plan = await mission.checkouts.clean(mission.base.commit, (tree) =>
-    consult(mission, {
-      id: "orchestrator",
-      profile: mission.profiles.orchestrator,
-      tree,
-      briefing: orchestratorRole,
-      message,
-      async accept(result) {
-        const checked = checkPlan(result, request.trusted);
-        refuse(await bannedCommands(run, commandsOf(checked)));
-        const { setup } = run.config.get(missionSettings);
-        return setup.length ? { ...checked, setup } : checked;
-      },
-    }),
-  );
+  const plan = await consult(mission, {
+    id: "orchestrator",
+    profile: mission.profiles.orchestrator,
+    commit: mission.base.commit,
+    briefing: orchestratorRole,
+    message,
+    async accept(result) {
+      const checked = checkPlan(result, request.trusted);
+      refuse(await bannedCommands(run, commandsOf(checked)));
+      const { setup } = run.config.get(missionSettings);
+      return setup.length ? { ...checked, setup } : checked;
+    },
+  });
   record({ type: "mission_plan", plan });
   return plan;
 }

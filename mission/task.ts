@@ -97,7 +97,7 @@ export class TaskRun {
     const { mission, task } = this;
     const { id, owned_paths: owned } = task.spec;
     const restarted = !this.worker && task.start !== undefined;
-    const message = this.worker ? this.feedback() : [this.contract(), restarted && RESTARTED, this.feedback()];
+    const message = [!this.worker && this.contract(), restarted && RESTARTED, this.feedback()];
     this.update({ status: "working" });
     const job = {
       id: workerId(id),
@@ -108,7 +108,7 @@ export class TaskRun {
     this.worker ??= await Worker.start(mission, job, this.start, task.commit);
     const { worker } = this;
     try {
-      const cut = await this.saving(worker, worker.attempt([message].flat().filter(Boolean).join("\n\n")));
+      const cut = await this.saving(worker, worker.attempt(message.filter(Boolean).join("\n\n")));
       await this.save(worker, cut ? "working" : "checking");
       return cut;
     } catch (error) {
@@ -174,16 +174,14 @@ export class TaskRun {
       `\`git diff ${this.start} HEAD\` shows its work. ${task.evidence}`,
       said && `The worker's last words:\n${said}`,
     ];
-    const decision = await mission.checkouts.clean(task.commit ?? this.start, (tree) =>
-      consult(mission, {
-        id: `escalation:${id}`,
-        profile: mission.profiles.orchestrator,
-        tree,
-        briefing: escalationRole + missionText(mission),
-        message: message.filter(Boolean).join("\n\n"),
-        accept: (result) => parseResult(escalationSchema, result),
-      }),
-    );
+    const decision = await consult(mission, {
+      id: `escalation:${id}`,
+      profile: mission.profiles.orchestrator,
+      commit: task.commit ?? this.start,
+      briefing: escalationRole + missionText(mission),
+      message: message.filter(Boolean).join("\n\n"),
+      accept: (result) => parseResult(escalationSchema, result),
+    });
     mission.record({ type: "mission_escalation", task: id, ...decision });
   }
 }

@@ -1,8 +1,10 @@
 /** A mission in plain words, the same for every front end. */
+
 import type { Outcome, SuiEvent } from "../core/events.ts";
 import type { UsageLine } from "../core/model/usage.ts";
 import { formatCost } from "../core/model/usage-text.ts";
 import { totalOf } from "../core/model/usage-total.ts";
+import { columns } from "../core/util/columns.ts";
 import { listOf, oneLine, plural, shellQuote } from "../core/util/text.ts";
 import { duration } from "../core/util/time.ts";
 import type { GateResult, Phase } from "./events.ts";
@@ -134,13 +136,7 @@ export function comparisonRows({ comparison }: MissionState, usage: UsageLine[])
 function comparisonText(state: MissionState, usage: UsageLine[]): string[] {
   const rows = comparisonRows(state, usage);
   if (!rows.length) return [];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const lines = rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join("  ")
-      .trimEnd(),
-  );
+  const lines = columns(rows).map((line) => line.trimEnd());
   return ["", ...lines, `Both had to pass: ${state.comparison?.checks.join("; ")}`];
 }
 

@@ -1,5 +1,7 @@
 /** A branch gets pushed, so no secret may enter one unseen. */
+
 import { masksIn } from "../../core/secrets.ts";
+import { sum } from "../../core/util/text.ts";
 import type { FilePatch } from "../git/patch.ts";
 
 type Mask = (text: string) => string;
@@ -12,6 +14,6 @@ export function gainingSecrets(files: FilePatch[], mask: Mask): string[] {
     path,
     gain: countSecrets(added.join("\n"), mask) - countSecrets(removed.join("\n"), mask),
   }));
-  const total = gains.reduce((sum, { gain }) => sum + gain, 0);
+  const total = sum(gains.map(({ gain }) => gain));
   return total > 0 ? gains.flatMap(({ path, gain }) => (gain > 0 ? path : [])) : [];
 }

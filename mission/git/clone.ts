@@ -88,9 +88,7 @@ export class Clone {
         const [oldMode = "", mode = "", oldHash = "", hash = ""] = meta.slice(1).split(" ");
         return { ...nameOf(quoted), before: { mode: oldMode, hash: oldHash }, after: { mode, hash } };
       });
-    const known = this.diffs.get(from + to) ?? read();
-    this.diffs.set(from + to, known);
-    return known;
+    return this.diffs.getOrInsertComputed(from + to, read);
   }
 
   /** A file of over 1 MB shows as binary. */

@@ -15,7 +15,7 @@ const REFUSALS = 5;
 const REMINDERS = 2;
 
 interface Consultation<Value> extends Role {
-  tree: Worktree;
+  commit: string;
   message: string;
   /** Throws to refuse the result. */
   accept(result: unknown): Value | Promise<Value>;
@@ -28,9 +28,11 @@ async function install(mission: Context | Planned, tree: Worktree): Promise<void
   await tree.restore();
 }
 
-/** Has a read-only role look at a checkout and submit a result. */
-export async function consult<Value>(mission: Context | Planned, ask: Consultation<Value>): Promise<Value> {
-  const { id, tree } = ask;
+/** Has a read-only role look at a commit and submit a result. */
+export const consult = <Value>(mission: Context | Planned, ask: Consultation<Value>): Promise<Value> =>
+  mission.checkouts.clean(ask.commit, (tree) => consultIn(tree, mission, ask));
+
+async function consultIn<Value>(tree: Worktree, mission: Context | Planned, ask: Consultation<Value>): Promise<Value> {
   let installed: Promise<void> | undefined;
   const agent = new RoleAgent(mission, ask, tree, {
     mode: "plan",
@@ -62,7 +64,7 @@ export async function consult<Value>(mission: Context | Planned, ask: Consultati
       if (value !== undefined) return value;
       if (status === "done" && reminders < REMINDERS) continue;
       const said = reason ?? `It said: ${agent.memory.tail.at(-1)?.message.text}`;
-      throw new SuiError(`The ${id} submitted no usable result. ${said}`);
+      throw new SuiError(`The ${ask.id} submitted no usable result. ${said}`);
     }
   } finally {
     await agent.close();
