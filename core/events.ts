@@ -33,6 +33,8 @@ export interface LiveEvents {
   reasoning_delta: { text: string };
   /** The deltas since the last message are void, and the same request goes out again after `waitMs`. */
   retry: { attempt: number; waitMs: number; reason: string };
+  /** The turn is about to fail for this reason. A front end may offer `continue` with `waitForPlan`, or another profile. */
+  plan_limit: { profile: string; reason: string; resetsAt?: number };
   /** The latest output of a running call. It replaces the previous one. */
   call_output: { callId: string; text: string };
   approval: ApprovalRequest;

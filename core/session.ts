@@ -92,19 +92,16 @@ export class Session {
     const config = new Config(cwd);
     checkRules(config, options.allow);
 
-    const prepare = async (journal?: Journal): Promise<{ profile: Profile; choice: ModelChoice }> => {
+    let run = earlier && !options.fork ? Run.open(earlier, config, options) : undefined;
+    const source = earlier && !run ? Journal.read(runDir(earlier.id)) : undefined;
+    try {
+      const journal = run?.journal ?? source;
       if (journal && earlier && !options.carry) requireSameSignature(journal, earlier.id);
       const choice = mergeChoice(config, journal?.get(MAIN, "choice"), options.choice);
       const profile = options.profile ?? resolveProfile(config, "solo", choice);
       requirePrices(profile, options.maxCost);
       await options.check?.(profile);
-      return { profile, choice };
-    };
 
-    let run = earlier && !options.fork ? Run.open(earlier, config, options) : undefined;
-    const source = earlier && !run ? Journal.read(runDir(earlier.id)) : undefined;
-    try {
-      const { profile, choice } = await prepare(run?.journal ?? source);
       run ??= Run.create({ kind, cwd, title: earlier?.title ?? title, forkOf: earlier?.id }, config, options);
       if (run.info.cwd !== cwd || (kind === "chat" && run.info.kind !== kind)) run.relabel({ cwd, kind });
       if (Object.values(options.choice ?? {}).some(Boolean)) run.journal.set(MAIN, "choice", choice);

@@ -12,7 +12,7 @@ function ollamaUrl(given: string): string {
   return `${scheme ?? "http://"}${reachable}${port ?? (scheme ? "" : ":11434")}${path ?? ""}/v1`;
 }
 
-const ollama = () => import("./lib/accounts/ollama.ts");
+const ollama = () => import("./lib/ollama.ts");
 
 registerProvider({
   id: "ollama",

@@ -53,7 +53,7 @@ function pinner(config: Config, account: Account, except: string): () => void {
   const logins = allLogins(account);
   return () => {
     for (const [name, settings] of others) {
-      const held = logins.find(({ tokens }) => !settings.account || isAccount(tokens, settings.account));
+      const held = logins.find(({ tokens }) => isAccount(tokens, settings.account));
       const setting = held && accountSetting(account, held.tokens);
       if (!setting || setting === settings.account) continue;
       const found = Object.hasOwn(config.get(profileSettings), name) ? {} : settings;
@@ -87,7 +87,7 @@ export async function chooseAccount(
   const existing = logins.find((login) => loginOption(login).value === picked);
   if (existing) return accountSetting(account, existing.tokens);
 
-  const previous = before && own.find(({ tokens }) => !before.account || isAccount(tokens, before.account));
+  const previous = before && own.find(({ tokens }) => isAccount(tokens, before.account));
   const tokens = await authority.signIn(picked as Method, dialog, previous?.tokens);
   const pinOthers = pinner(config, account, request.profile);
   await saveOwn(account.name, tokens);

@@ -54,12 +54,8 @@ export async function chooseKey(
   const ready: (Option & KeyChoice)[] = [];
   const { api_key, key_env, key_file, keyring } = before ?? {};
   // `sui logout` deletes a key and leaves the profile.
-  const isGone = await (before && (key_file || keyring)
-    ? apiKey({ ...before, name: request.profile, base_url: "" }).then(
-        () => false,
-        () => true,
-      )
-    : false);
+  const stored = before && (key_file || keyring) && apiKey({ ...before, name: request.profile, base_url: "" });
+  const isGone = stored && !(await stored.then(Boolean, () => false));
   if ((api_key || key_env || key_file || keyring) && !isGone)
     ready.push({ value: "kept", label: "Keep this profile's key", settings: { api_key, key_env, key_file, keyring } });
   // A vendor's key goes to another address only when the user names its variable.

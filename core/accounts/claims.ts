@@ -1,3 +1,4 @@
+import { parseJson } from "../util/text.ts";
 import type { Tokens } from "./account.ts";
 
 interface Claims {
@@ -11,13 +12,8 @@ interface Claims {
 }
 
 /** Unverified: these only label an account and time its refresh. An opaque token has none. */
-function claimsOf(token = ""): Claims {
-  try {
-    return JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()) ?? {};
-  } catch {
-    return {};
-  }
-}
+const claimsOf = (token = ""): Claims =>
+  parseJson<Claims>(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()) ?? {};
 
 const text = (...values: unknown[]): string | undefined =>
   values.find((value): value is string => typeof value === "string" && value !== "");

@@ -16,13 +16,14 @@ const storesOf = ({ name, codexCli, omp }: Account): (() => Login[])[] => [
   () => (omp ? ompLogins(omp) : []),
 ];
 
-export const isAccount = ({ id, user }: Tokens, wanted: string): boolean =>
-  [id, user].some((name) => name?.toLowerCase() === wanted.toLowerCase());
+/** Where none is named, any account will do. */
+export const isAccount = ({ id, user }: Tokens, wanted: string | undefined): boolean =>
+  wanted === undefined || [id, user].some((name) => name?.toLowerCase() === wanted.toLowerCase());
 
 /** A damaged store throws and is not skipped, since the next one may bill another account. */
 export function findLogin(account: Account, wanted?: string): Login | undefined {
   for (const read of storesOf(account)) {
-    const login = read().find(({ tokens }) => wanted === undefined || isAccount(tokens, wanted));
+    const login = read().find(({ tokens }) => isAccount(tokens, wanted));
     if (login) return login;
   }
   return undefined;

@@ -30,8 +30,7 @@ const underWay = new Map<string, Promise<void>>();
 
 async function renewed(account: Account, stale: Tokens, signal: AbortSignal): Promise<Tokens> {
   const order = JSON.stringify({ service: account.name, id: sha256(stale.id), stale: sha256(stale.access) } as Order);
-  const renewal = underWay.get(order) ?? renewApart(order).finally(() => underWay.delete(order));
-  underWay.set(order, renewal);
+  const renewal = underWay.getOrInsertComputed(order, () => renewApart(order).finally(() => underWay.delete(order)));
   await within(renewal, Number.POSITIVE_INFINITY, signal);
   signal.throwIfAborted();
   return requireLogin(account, stale.id).tokens;

@@ -1,6 +1,6 @@
 /** Spends a refresh token and stores the answer. It runs in a process of its own: see refresh.ts. */
 import { messageOf } from "../errors.ts";
-import { type FailureKind, ProviderError } from "../model/failure.ts";
+import { type FailureKind, isFailure, ProviderError } from "../model/failure.ts";
 import { sha256 } from "../util/hash.ts";
 import { type Account, hasExpired, type Login } from "./account.ts";
 import { locked, take } from "./lock.ts";
@@ -37,7 +37,7 @@ async function renew(account: Account, id: string, order: Order, signal: AbortSi
     // The store's owner may have been first.
     const login = current();
     if (isRenewed(login)) return;
-    if (!(error instanceof ProviderError) || error.kind !== "auth") throw error;
+    if (!isFailure(error, "auth")) throw error;
     const ended = `The ${account.name} sign-in in ${login.path} has ended: ${error.message}`;
     throw new ProviderError("auth", `${ended}. Run \`sui auth ${account.name}\`.`);
   } finally {

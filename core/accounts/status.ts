@@ -69,11 +69,10 @@ export const standings = (config: Config): Promise<Standing[]> =>
   );
 
 async function forgetLogins(account: Account, users: Profile[], wanted: string | undefined): Promise<string[]> {
-  const isMeant = (tokens: Tokens): boolean => wanted === undefined || isAccount(tokens, wanted);
   const gone = await locked(ownFile(account.name), () => {
-    const meant = ownLogins(account.name).filter(({ tokens }) => isMeant(tokens));
+    const meant = ownLogins(account.name).filter(({ tokens }) => isAccount(tokens, wanted));
     for (const { tokens } of meant) for (const profile of users) dropListing({ ...profile, account: tokens.id });
-    changeOwn(account.name, (all) => all.filter((tokens) => !isMeant(tokens)));
+    changeOwn(account.name, (all) => all.filter((tokens) => !isAccount(tokens, wanted)));
     return meant;
   });
   const authority = await account.authority?.();

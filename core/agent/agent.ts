@@ -238,8 +238,7 @@ export class Agent {
 
   /** Something that this agent owns, such as a browser: made on first use, and closed with the agent. */
   resource<T extends Resource | Promise<Resource>>(key: unknown, create: () => T): T {
-    if (!this.resources.has(key)) this.resources.set(key, create());
-    return this.resources.get(key) as T;
+    return this.resources.getOrInsertComputed(key, create) as T;
   }
 
   owns(key: unknown): boolean {

@@ -5,16 +5,8 @@ import type { ToolCall } from "../messages.ts";
 import type { Reply } from "../model/provider.ts";
 import { tools } from "../registry.ts";
 import { suggest } from "../util/suggest.ts";
-import { oneLine } from "../util/text.ts";
+import { oneLine, parseJson } from "../util/text.ts";
 import type { Tool } from "./tool.ts";
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 type Field = v.GenericSchema & { wrapped?: Field };
 const fieldsOf = (tool: Tool | undefined): Record<string, Field> =>
@@ -26,7 +18,7 @@ function unquoted(name: string, text: string, args: object): string {
   const mended = Object.entries(args).flatMap(([key, value]) => {
     const type = (fields[key]?.wrapped ?? fields[key])?.type ?? "";
     if (typeof value !== "string" || !/^(?:number|boolean|array|object)$/.test(type)) return [];
-    const meant = parsed(type === "boolean" ? value.toLowerCase() : value);
+    const meant = parseJson(type === "boolean" ? value.toLowerCase() : value);
     return (Array.isArray(meant) ? "array" : typeof meant) === type ? [[key, meant]] : [];
   });
   return mended.length ? JSON.stringify({ ...args, ...Object.fromEntries(mended) }) : text;
@@ -41,7 +33,7 @@ export function normalizeCalls(calls: Reply["calls"], messageId: number, usedIds
     usedIds.add(id);
     const name = call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
     const args = call.args.trim() === "" ? "{}" : call.args;
-    const object = args.trimStart().startsWith("{") && parsed(args);
+    const object = args.trimStart().startsWith("{") && parseJson(args);
     return object ? { id, name, args: unquoted(name, args, object) } : { id, name, args: "{}", malformed: args };
   });
 }

@@ -2,7 +2,7 @@
 import { maskStoredTokens } from "../accounts/mask.ts";
 import { JournalError, messageOf } from "../errors.ts";
 import type { Access } from "../gate/access.ts";
-import { Denied } from "../gate/gate.ts";
+import { Denied } from "../gate/decision.ts";
 import type { CallStatus, ToolCall } from "../messages.ts";
 import { storeImages } from "../workspace/image.ts";
 import { maskProjectSecrets } from "../workspace/project-secrets.ts";
@@ -77,7 +77,7 @@ async function prepare(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
           run.journal.append(agent.id, { type: "call_start", callId: call.id, name: call.name });
           started = true;
           const result = await tool.run(args, context);
-          for (const hook of hooks) await hook.afterCall?.(context, result);
+          for (const hook of hooks) await hook.afterCall?.(context, result, needs);
           return { ...result, maxBytes: tool.maxBytes };
         } catch (error) {
           return failure(error, signal, started);

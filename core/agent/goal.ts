@@ -1,7 +1,7 @@
 /** A goal keeps an agent working, turn after turn, until it holds. */
 import type { Outcome } from "../events.ts";
 import { leafSource } from "../memory/tree.ts";
-import { askWithRetries } from "../model/request.ts";
+import { askWithRetries, lonePrompt } from "../model/request.ts";
 import { byteLength, clip, tail } from "../util/text.ts";
 import { fingerprint } from "../workspace/fingerprint.ts";
 import type { Agent, Input } from "./agent.ts";
@@ -105,7 +105,7 @@ async function judge(agent: Agent, goal: Goal, signal: AbortSignal): Promise<Ver
     agent: agent.id,
     purpose: "goal",
     profile,
-    prompt: { tools: [], system: judgeText, head: [], messages: [{ role: "user", text, images: [] }] },
+    prompt: lonePrompt(judgeText, text),
     estimatedTokens: byteLength(text) / 3,
     signal,
   });

@@ -14,7 +14,7 @@ export interface Hook {
   /** Runs after approval. Throwing stops the call, and the message goes to the model. */
   beforeCall?(context: ToolContext, needs: Access[]): Maybe<void>;
   /** May change `result`, which has not been masked, bounded or journaled yet. */
-  afterCall?(context: ToolContext, result: ToolResult): Maybe<void>;
+  afterCall?(context: ToolContext, result: ToolResult, needs: Access[]): Maybe<void>;
   afterTurn?(agent: Agent, outcome: Outcome): Maybe<void>;
 }
 

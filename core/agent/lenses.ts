@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Cue, type Guide, lenses } from "../registry.ts";
 import { lensSettings } from "../settings/lenses.ts";
 import { statOf } from "../util/files.ts";
-import { readText } from "../workspace/text.ts";
+import { textIfAny } from "../workspace/text.ts";
 import type { Agent } from "./agent.ts";
 
 const MAX_CHOSEN = 3;
@@ -39,11 +39,8 @@ export async function guideText(name: string, guide: Guide): Promise<string> {
 /** Each manifest's name on a line, followed by its text. */
 function projectFacts(root: string): string {
   const facts = MANIFESTS.filter((name) => statOf(join(root, name))).map((name) => {
-    try {
-      return `${name}\n${readText(join(root, name), MANIFEST_BYTES).text}`;
-    } catch {
-      return name;
-    }
+    const text = textIfAny(join(root, name), MANIFEST_BYTES);
+    return text === undefined ? name : `${name}\n${text}`;
   });
   return facts.join("\n");
 }

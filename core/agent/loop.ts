@@ -1,6 +1,7 @@
 /** The one loop: ask the model, run its calls, and repeat until it answers without any. */
 import { SuiError, Unfinished } from "../errors.ts";
-import { ProviderError } from "../model/failure.ts";
+import type { ToolCall } from "../messages.ts";
+import { isFailure } from "../model/failure.ts";
 import { prepareProfile, replaySource } from "../model/profile.ts";
 import { type Answer, askWithRetries } from "../model/request.ts";
 import type { Agent } from "./agent.ts";
@@ -53,9 +54,8 @@ export async function loop(agent: Agent, allowance: Allowance, signal: AbortSign
 }
 
 async function ask(agent: Agent, signal: AbortSignal): Promise<Answer> {
-  const { run, memory } = agent;
-  const { profile: picked, switched } = agent;
-  const prepared = await prepareProfile({ profile: picked, secrets: run.secrets, signal });
+  const { run, memory, switched } = agent;
+  const prepared = await prepareProfile({ profile: agent.profile, secrets: run.secrets, signal });
   // The user may have picked another model meanwhile.
   if (switched.aborted) return ask(agent, signal);
   agent.profile = prepared;
@@ -89,8 +89,7 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<Answer> {
       if (switched.aborted && error === switched.reason) return ask(agent, signal);
       // The user has read this much, and may refer to it.
       if (signal.aborted && partial.trim()) memory.add({ role: "assistant", text: partial, calls: [] });
-      if (!(error instanceof ProviderError) || (error.kind !== "overflow" && error.kind !== "stale_reasoning"))
-        throw error;
+      if (!isFailure(error, "overflow", "stale_reasoning")) throw error;
       if (reshapes >= RESHAPES)
         throw error.kind === "overflow" ? new Unfinished(`Out of context: ${error.message}`) : error;
       if (error.kind === "stale_reasoning") memory.noteRewrite("fold");
@@ -100,11 +99,7 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<Answer> {
   }
 }
 
-function keep(
-  agent: Agent,
-  { text, reasoning, replay, usage, profile }: Answer,
-  calls: ReturnType<typeof normalizeCalls>,
-): void {
+function keep(agent: Agent, { text, reasoning, replay, usage, profile }: Answer, calls: ToolCall[]): void {
   const opaque = replay === undefined ? undefined : Buffer.from(JSON.stringify(replay));
   // Not the agent's profile, which may have been switched while this reply streamed.
   const source = replaySource(profile);

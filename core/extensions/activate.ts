@@ -1,9 +1,7 @@
 /** Joins lenses and extensions to every turn. Each loads its code only when there is something to do. */
 import { registerHook } from "../agent/hooks.ts";
 import { chooseLenses } from "../agent/lenses.ts";
-import type { ToolContext } from "../agent/tool.ts";
 import { MAIN } from "../events.ts";
-import type { Access } from "../gate/access.ts";
 import { hookSettings } from "../settings/hooks.ts";
 import { mcpSettings } from "../settings/mcp.ts";
 import { findMcpFile, findSkills } from "./find.ts";
@@ -40,18 +38,14 @@ registerHook({
   },
 });
 
-const needsOf = new WeakMap<ToolContext, Access[]>();
-
 registerHook({
   async beforeCall(context, needs) {
     const { before_tool } = context.agent.run.config.get(hookSettings);
-    needsOf.set(context, needs);
     if (before_tool.length) await (await import("./shell-hooks.ts")).beforeTool(before_tool, context, needs);
   },
-  async afterCall(context, result) {
+  async afterCall(context, result, needs) {
     const { after_tool } = context.agent.run.config.get(hookSettings);
-    if (after_tool.length)
-      await (await import("./shell-hooks.ts")).afterTool(after_tool, context, needsOf.get(context) ?? [], result);
+    if (after_tool.length) await (await import("./shell-hooks.ts")).afterTool(after_tool, context, needs, result);
   },
   async afterTurn(agent, outcome) {
     const { turn_end } = agent.run.config.get(hookSettings);

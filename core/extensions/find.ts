@@ -1,8 +1,8 @@
 /** Where extensions are. This runs at every start and turn, so with none present it only looks for their folders. */
-import { readdirSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configDir, homeDir } from "../paths.ts";
-import { statOf } from "../util/files.ts";
+import { entriesOf, statOf } from "../util/files.ts";
 
 export type Kind = "plugin" | "skill" | "command" | "mcp" | "hook script";
 
@@ -23,15 +23,8 @@ const MAX_DEPTH = 4;
 const MAX_FOLDERS = 200;
 
 function namesIn(dir: string): string[] {
-  try {
-    return statOf(dir)
-      ? readdirSync(dir)
-          .filter((name) => !name.startsWith("."))
-          .sort()
-      : [];
-  } catch {
-    return [];
-  }
+  const names = statOf(dir) ? entriesOf(dir).map(({ name }) => name) : [];
+  return names.filter((name) => !name.startsWith(".")).sort();
 }
 
 /** Relative paths. A folder that several links lead to is listed once. */

@@ -6,7 +6,7 @@ import { trustIn } from "../config/trust.ts";
 import { messageOf, SuiError } from "../errors.ts";
 import type { Outcome } from "../events.ts";
 import type { Access } from "../gate/access.ts";
-import { Denied } from "../gate/gate.ts";
+import { Denied } from "../gate/decision.ts";
 import { tools } from "../registry.ts";
 import type { ToolHook } from "../settings/hooks.ts";
 import { suggest } from "../util/suggest.ts";

@@ -5,7 +5,7 @@ import { inspections, MAX_MOVES } from "./inspection.ts";
 import { readBan, readPattern } from "./patterns.ts";
 import type { Scope } from "./probe.ts";
 import { matchesPath, type Rule } from "./rules.ts";
-import { parseShell, type Script, type Simple, type Word } from "./shell.ts";
+import { parseShell, type Script, type Simple, spelt, type Word } from "./shell.ts";
 import { everyCommand } from "./wrappers.ts";
 
 /** A pattern for exactly this text, whatever is in it. */
@@ -44,7 +44,7 @@ export class CommandLine {
   async deniedBy(rules: Rule[]): Promise<Rule | undefined> {
     const { reads, writes } = this.script;
     // A word with an expansion counts as it was typed, which catches `cat private/*`.
-    const operands = this.all.flatMap(({ words, typed }) => words.map((word, i) => word ?? typed[i]).slice(1));
+    const operands = this.all.flatMap((command) => spelt(command).slice(1));
     const { workspace } = this.scope;
     const { folders } = this;
     const touches = (pattern: string | undefined, paths: Word[]): boolean =>

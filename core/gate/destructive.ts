@@ -2,7 +2,7 @@
 import { statOf } from "../util/files.ts";
 import { isWithin } from "../workspace/real-path.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Simple } from "./shell.ts";
+import { type Simple, spelt } from "./shell.ts";
 
 /** Each git command that can lose work, and an argument that makes it do so. */
 export const DESTRUCTIVE_GIT = new Map([
@@ -53,7 +53,7 @@ function rmDestroys({ words, typed }: Simple, workspace: Workspace, from: string
 
 /** `from` is the folder that it runs in. */
 export function destroys(command: Simple, workspace: Workspace, from: string): boolean {
-  const [program = "", ...args] = command.words.map((word, i) => word ?? command.typed[i] ?? "");
+  const [program = "", ...args] = spelt(command);
   const line = ` ${args.join(" ")} `;
   if (program === "git") return gitDestroys(args, workspace, from);
   if (program === "rm") return rmDestroys(command, workspace, from);

@@ -13,8 +13,6 @@ import { allowFlags, combined, type Decision, Denied, deniedBy, type Question, t
 import { decideFile } from "./files.ts";
 import { parseRule, parseRules, pathMatcher, RULE_FORMS, type Rule, savedRules, saveRules } from "./rules.ts";
 
-export { Denied };
-
 /** Refuses a rule that names no tool: it would protect nothing, and say nothing. */
 export function checkRules(config: Config, fromFlags: string[] = []): void {
   const { allow, deny } = config.get(approvalSettings);
@@ -41,6 +39,7 @@ export class Gate {
   ) {
     this.granted = agent.run.approvals.granted;
     for (const text of agent.run.options.allow ?? []) this.granted.add(text);
+    // The deny rules count from now, even if the config changes before the first call.
     this.rules();
   }
 

@@ -1,6 +1,6 @@
 /** How the pattern of a `bash` rule is held against one command. */
 import { basename } from "node:path";
-import { parseShell, type Simple } from "./shell.ts";
+import { parseShell, type Simple, spelt } from "./shell.ts";
 import { LONG_VALUED } from "./wrappers.ts";
 
 /** A pattern's words, and whether it ends in the wildcard. */
@@ -54,8 +54,8 @@ export async function readBan(pattern: string): Promise<Ban> {
   const [program = "*", ...wanted] = read?.words ?? pattern.replace(/ \*$/, "").split(/\s+/);
   const subcommands = wanted.filter((word) => /^[a-z][\w:-]*$/.test(word));
   const operands = wanted.filter((word) => !word.startsWith("-"));
-  const has = ({ words, typed }: Simple, some: string[]): boolean => {
-    const [name = "", ...args] = words.map((word, i) => word ?? typed[i] ?? "");
+  const has = (command: Simple, some: string[]): boolean => {
+    const [name = "", ...args] = spelt(command);
     return new Bun.Glob(basename(program)).match(name) && mentions(args, some);
   };
   const hidesFlag = ({ words, typed }: Simple): boolean =>

@@ -12,6 +12,9 @@ export interface Simple {
   typed: string[];
 }
 
+/** Its words, with each expansion as it was typed. */
+export const spelt = ({ words, typed }: Simple): string[] => words.map((word, i) => word ?? typed[i] ?? "");
+
 export interface Script {
   /** Every simple command, at any depth. */
   commands: Simple[];

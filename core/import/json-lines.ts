@@ -1,8 +1,10 @@
 /** Reads JSON Lines of any size, one record at a time. */
+
 import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createZstdDecompress } from "node:zlib";
 import { codeOf } from "../errors.ts";
+import { parseJson } from "../util/text.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -30,13 +32,9 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 /** Undefined unless `bytes` are a JSON object. */
 export function parseRecord(bytes: Buffer): Fields | undefined {
-  try {
-    // Trimming takes a byte order mark too.
-    const text = bytes.toString().trim();
-    return text.startsWith("{") ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  // Trimming takes a byte order mark too.
+  const text = bytes.toString().trim();
+  return text.startsWith("{") ? parseJson(text) : undefined;
 }
 
 async function* chunksOf(path: string, tally: Tally): AsyncGenerator<Buffer> {

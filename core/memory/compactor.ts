@@ -2,7 +2,7 @@
 import type { Agent } from "../agent/agent.ts";
 import { messageOf, Unfinished } from "../errors.ts";
 import { compactorProfile, type Profile } from "../model/profile.ts";
-import { askOnce } from "../model/request.ts";
+import { askOnce, lonePrompt } from "../model/request.ts";
 import { byteLength, clip, oneLine, sum } from "../util/text.ts";
 import { within } from "../util/time.ts";
 import instructions from "./compactor.md" with { type: "text" };
@@ -176,12 +176,7 @@ export class Compactor {
         agent: id,
         purpose: "compactor",
         profile,
-        prompt: {
-          tools: [],
-          system: instructions,
-          head: [],
-          messages: [{ role: "user", text: nodes.join("\n"), images: [] }],
-        },
+        prompt: lonePrompt(instructions, nodes.join("\n")),
         estimatedTokens: sum(nodes.map(byteLength)) / 3,
         signal: this.closed.signal,
         onText(text) {

@@ -24,3 +24,6 @@ export class ProviderError extends SuiError {
     super(message);
   }
 }
+
+export const isFailure = (error: unknown, ...kinds: FailureKind[]): error is ProviderError =>
+  error instanceof ProviderError && kinds.includes(error.kind);

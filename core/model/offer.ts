@@ -9,7 +9,7 @@ import { EFFORTS, pricingSchema, WIRES } from "../settings/profiles.ts";
 import { oneLine } from "../util/text.ts";
 import { duration } from "../util/time.ts";
 import { MODELS, type ModelEntry, VENDOR_HOSTS } from "./catalog.ts";
-import { ProviderError } from "./failure.ts";
+import { isFailure } from "./failure.ts";
 import { MODEL_ID, readListing, writeListing } from "./listing.ts";
 import { availableProfiles, isOffered, type Profile, resolveProfile, STANDARD_SPEED, withModel } from "./profile.ts";
 import { formatTokens } from "./usage-text.ts";
@@ -105,7 +105,7 @@ export async function catalogue(
     return catalogueOf(config, profile, { at: Date.now(), models });
   } catch (error) {
     signal.throwIfAborted();
-    const refused = error instanceof UsageError || (error instanceof ProviderError && error.kind === "auth");
+    const refused = error instanceof UsageError || isFailure(error, "auth");
     return { ...catalogueOf(config, profile, listing), problem: oneLine(secrets.mask(messageOf(error)), 400), refused };
   }
 }

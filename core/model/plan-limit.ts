@@ -2,13 +2,6 @@ import type { Run } from "../run.ts";
 import { sleep } from "../util/time.ts";
 import { ProviderError } from "./failure.ts";
 
-declare module "../events.ts" {
-  interface LiveEvents {
-    /** The turn is about to fail for this reason. A front end may offer `continue` with `wait`, or another profile. */
-    plan_limit: { profile: string; reason: string; resetsAt?: number };
-  }
-}
-
 /** How often to ask again when the service does not say when its limit resets. */
 const RECHECK_MS = 10 * 60_000;
 

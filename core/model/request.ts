@@ -5,7 +5,7 @@ import type { Run } from "../run.ts";
 import { tidyHeap } from "../util/heap.ts";
 import { oneLine, sum } from "../util/text.ts";
 import { duration, sleep } from "../util/time.ts";
-import { ProviderError } from "./failure.ts";
+import { isFailure, ProviderError } from "./failure.ts";
 import { idleSeconds, type Profile } from "./profile.ts";
 import type { Prompt, Reply } from "./provider.ts";
 import { costOf, estimateCost, type MissCause, type Usage } from "./usage.ts";
@@ -43,6 +43,14 @@ const answered = new Set<string>();
 /** When a model's rate limit lifts. One agent's refusal holds back the others, who would only be refused too. */
 const limitedUntil = new Map<string, number>();
 
+/** A prompt outside any chat: one message, and no tools. */
+export const lonePrompt = (system: string, text: string): Prompt => ({
+  tools: [],
+  system,
+  head: [],
+  messages: [{ role: "user", text, images: [] }],
+});
+
 /** Sends the same request until it succeeds, fails for good, or has been failing for the run's `retryForMs`. */
 export async function askWithRetries(ask: Ask): Promise<Answer> {
   const { run, profile, signal, superseded } = ask;
@@ -59,14 +67,13 @@ export async function askWithRetries(ask: Ask): Promise<Answer> {
       return await askOnce(ask);
     } catch (error) {
       signal.throwIfAborted();
-      if (error instanceof ProviderError && error.kind === "plan_limit") {
+      if (isFailure(error, "plan_limit")) {
         ask.onRetry?.();
         await (await import("./plan-limit.ts")).waitForPlan({ ...ask, signal: impatient() }, error, attempt);
         failingSince = undefined;
         continue;
       }
-      if (!(error instanceof ProviderError) || (error.kind !== "transient" && error.kind !== "unreachable"))
-        throw error;
+      if (!isFailure(error, "transient", "unreachable")) throw error;
       if (error.kind === "unreachable" && !answered.has(profile.base_url) && attempt >= ATTEMPTS_UNANSWERED) {
         const cure = `Check the network, that the server is running, and base_url in profile "${profile.name}".`;
         throw new ProviderError(error.kind, `${error.message}. Nothing has answered at ${profile.base_url}. ${cure}`);

@@ -1,4 +1,5 @@
 import type { Pricing } from "../settings/profiles.ts";
+import { sum } from "../util/text.ts";
 
 /** Tokens as the provider reported them. What it left out is absent, never zero. */
 export interface Usage {
@@ -134,6 +135,6 @@ export function addToLines(lines: UsageLine[], id: string, request: RequestRecor
 
 /** The token-weighted share of prompts read from the cache, from 0 to 1; undefined if none was measured. */
 export function cacheRate(...tallies: CacheTally[]): number | undefined {
-  const prompt = tallies.reduce((total, tally) => total + tally.prompt, 0);
-  return prompt ? tallies.reduce((total, tally) => total + tally.read, 0) / prompt : undefined;
+  const prompt = sum(tallies.map((tally) => tally.prompt));
+  return prompt ? sum(tallies.map((tally) => tally.read)) / prompt : undefined;
 }

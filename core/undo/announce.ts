@@ -43,11 +43,7 @@ export async function announce(
     .slice(0, DIFFED.files)
     .map((file) => diffOf(agent, file.path, file[side]).catch(() => undefined));
   const changes = (await Promise.all(diffs)).filter((change) => change !== undefined);
-  const text = agent.run.secrets.mask(
-    `${what}: ${listOf(
-      files.map(({ path }) => shownPath(agent, path)),
-      NAMED,
-    )}${note}`,
-  );
+  const names = files.map(({ path }) => shownPath(agent, path));
+  const text = agent.run.secrets.mask(`${what}: ${listOf(names, NAMED)}${note}`);
   agent.run.journal.append(agent.id, { type: "files", text, changes });
 }

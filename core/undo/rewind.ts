@@ -1,8 +1,8 @@
 /** Forks a chat from an earlier message. The chat itself stays as it is. */
 import type { Agent } from "../agent/agent.ts";
 import { MAIN } from "../events.ts";
-import { FirstFold } from "../import/first-fold.ts";
 import { copySnapshots } from "../journal/snapshots.ts";
+import { FirstFold } from "../memory/first-fold.ts";
 import type { Folded } from "../memory/fold.ts";
 import { Run } from "../run.ts";
 import { memorySettings } from "../settings/memory.ts";

@@ -163,8 +163,8 @@ class Versions {
       if (((statOf(path)?.mode ?? 0) & 0o7777) !== version.mode) chmodSync(path, version.mode);
     }
   }
-
-  close(): void {}
 }
 
-export const versionsOf = (agent: Agent): Versions => agent.resource(Versions, () => new Versions(agent));
+const byAgent = new WeakMap<Agent, Versions>();
+
+export const versionsOf = (agent: Agent): Versions => byAgent.getOrInsertComputed(agent, () => new Versions(agent));

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Secrets } from "../secrets.ts";
 import { statOf } from "../util/files.ts";
-import { readText } from "./text.ts";
+import { textIfAny } from "./text.ts";
 
 const FILES = [".env", ".env.local", ".env.development", ".env.development.local", ".env.production", ".envrc"];
 const TEMPLATES = [".env.example", ".env.sample", ".env.template"];
@@ -11,13 +11,7 @@ const MAX_BYTES = 1 << 20;
 const stamps = new WeakMap<Secrets, string>();
 
 /** Empty if it is not there, or is a Python environment. */
-function textOf(path: string): string {
-  try {
-    return statOf(path) ? readText(path, MAX_BYTES).text : "";
-  } catch {
-    return "";
-  }
-}
+const textOf = (path: string): string => textIfAny(path, MAX_BYTES) ?? "";
 
 function variablesIn(path: string): [name: string, value: string | undefined][] {
   const text = textOf(path);

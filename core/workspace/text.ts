@@ -47,7 +47,8 @@ export const readText = (path: string, maxBytes = MAX_FILE_BYTES): TextFile =>
 /** Undefined if there is no text file of at most that size. */
 export function textIfAny(path: string, maxBytes: number): string | undefined {
   try {
-    return readText(path, maxBytes).text;
+    // Asked first, because an error costs many times what the call does.
+    return statOf(path) && readText(path, maxBytes).text;
   } catch {
     return undefined;
   }

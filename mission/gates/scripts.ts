@@ -1,5 +1,7 @@
 /** Scripts whose exit code is the verdict on the work, whatever they are called. */
+
 import { posix } from "node:path";
+import { parseJson } from "../../core/util/text.ts";
 import type { Clone } from "../git/clone.ts";
 import { repositoryPath } from "../paths.ts";
 
@@ -17,13 +19,7 @@ const HELPER_SCRIPT = /^(?:\w+\s+)?((?:\.\/)?(?:scripts?|\.?ci)\/\S+)\s/;
 
 export type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };
 
-export function parseManifest(text: string): Manifest | undefined {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, "")) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const parseManifest = (text: string): Manifest | undefined => parseJson(text.replace(/^\uFEFF/, ""));
 
 interface Step {
   folder: string;

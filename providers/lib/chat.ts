@@ -1,8 +1,10 @@
 /** The Chat Completions wire, as the many servers that speak it really do. */
+
 import type { ModelRequest, Reply } from "../../core/model/provider.ts";
 import type { Usage } from "../../core/model/usage.ts";
+import { parseJson } from "../../core/util/text.ts";
 import { type ChatBody, type ChatReplay, chatBody } from "./chat-request.ts";
-import { openAiPost } from "./openai-client.ts";
+import { openAiPost, promptUsage } from "./openai-client.ts";
 import { argumentsOf, exchange, known, textOf, type WireOptions } from "./stream.ts";
 
 interface CallDelta {
@@ -58,22 +60,22 @@ const billedOf = ({ cost, is_byok, cost_details }: ChatUsage): number | undefine
 
 function usageOf(usage: ChatUsage, cachedByTimings: number | undefined): Usage {
   const details = usage.prompt_tokens_details;
-  const prompt = known(usage.prompt_tokens);
-  const cacheRead = known(
+  const input = promptUsage(
+    usage.prompt_tokens,
     details?.cached_tokens ??
       usage.prompt_cache_hit_tokens ??
       usage.cached_tokens ??
       usage.cache_read_input_tokens ??
       cachedByTimings,
+    details?.cache_write_tokens ?? usage.cache_creation_input_tokens,
   );
-  const cacheWrite = known(details?.cache_write_tokens ?? usage.cache_creation_input_tokens);
-  const uncached =
-    prompt === undefined || cacheRead === undefined ? undefined : known(prompt - cacheRead - (cacheWrite ?? 0));
   const written = known(usage.completion_tokens);
   // Gemini and xAI count reasoning, which is billed as output, only in the total.
   const output =
-    written === undefined ? undefined : Math.max(written, known(Number(usage.total_tokens) - Number(prompt)) ?? 0);
-  return { prompt, uncached, cacheRead, cacheWrite, output, billed: billedOf(usage) };
+    written === undefined
+      ? undefined
+      : Math.max(written, known(Number(usage.total_tokens) - Number(input.prompt)) ?? 0);
+  return { ...input, output, billed: billedOf(usage) };
 }
 
 /** How arguments begin. Testing it first spares parsing all that has come at every delta. */
@@ -99,13 +101,7 @@ function addCallDelta(calls: Call[], { index, id, function: part, extra_content 
   return args;
 }
 
-function isWhole(json: string): boolean {
-  try {
-    return json.trimEnd().endsWith("}") && JSON.parse(json) !== undefined;
-  } catch {
-    return false;
-  }
-}
+const isWhole = (json: string): boolean => json.trimEnd().endsWith("}") && parseJson(json) !== undefined;
 
 /** OpenRouter streams one reasoning block as many details; it wants the block back. */
 function addDetail(details: Detail[], next: Detail): void {

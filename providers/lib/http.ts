@@ -1,6 +1,8 @@
 /** JSON calls beside the wires: sign-ins and catalogues. */
+
 import { ProviderError } from "../../core/model/failure.ts";
 import { routeTo } from "../../core/util/proxy.ts";
+import { parseJson } from "../../core/util/text.ts";
 import { duration } from "../../core/util/time.ts";
 import { version } from "../../package.json";
 import { unreachable } from "./failures.ts";
@@ -42,11 +44,7 @@ export async function readUpTo(response: Response, maxBytes: number): Promise<Bu
 async function jsonOf(response: Response, host: string): Promise<object> {
   const bytes = await readUpTo(response, MAX_BYTES + 1);
   if (bytes.length > MAX_BYTES) throw new ProviderError("invalid", `${host} sent over ${MAX_BYTES >> 20} MiB`);
-  try {
-    return Object(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    return {};
-  }
+  return Object(parseJson(new TextDecoder().decode(bytes)));
 }
 
 /** Never follows a redirect, which would carry credentials to another address. */

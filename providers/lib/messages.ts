@@ -23,10 +23,8 @@ const clients = new Map<string, BaseAnthropic>();
 async function anthropicPost(request: ModelRequest, options: WireOptions<never>): Promise<Post> {
   const baseURL = (options.baseUrl ?? request.profile.base_url).replace(/\/v1$/, "");
   // With no key of its own, the SDK would look for one in the environment and in its config files.
-  const client =
-    clients.get(baseURL) ??
-    new BaseAnthropic({ ...sdkOptions(baseURL), apiKey: "unused", openTelemetry: false, streamIdleTimeout: null });
-  clients.set(baseURL, client);
+  const settings = { apiKey: "unused", openTelemetry: false, streamIdleTimeout: null } as const;
+  const client = clients.getOrInsertComputed(baseURL, () => new BaseAnthropic({ ...sdkOptions(baseURL), ...settings }));
   const key = await keyFor(request, options.token);
   const own = {
     // The SDK's newer version and its bearer keys are not known to compatible servers; Anthropic takes both forms.

@@ -1,7 +1,8 @@
 import { OpenAI } from "openai/client";
 import type { Profile } from "../../core/model/profile.ts";
 import type { ModelRequest } from "../../core/model/provider.ts";
-import { keyFor, type Post, sdkOptions, type WireOptions } from "./stream.ts";
+import type { Usage } from "../../core/model/usage.ts";
+import { keyFor, known, type Post, sdkOptions, type WireOptions } from "./stream.ts";
 
 class Client extends OpenAI {
   /** The SDK keeps only a body's `error` field, which not every server has. */
@@ -17,6 +18,14 @@ export const isOpenAi = (profile: Profile): boolean => profile.host === "api.ope
 /** Whether to send explicit cache breakpoints, which other servers may refuse. */
 export const takesBreakpoints = (profile: Profile): boolean =>
   profile.cache_marks ?? (isOpenAi(profile) && profile.facts?.cache_marks === true);
+
+/** On these wires the prompt's count includes what the cache read and wrote. */
+export function promptUsage(whole: unknown, read: unknown, written: unknown): Usage {
+  const [prompt, cacheRead, cacheWrite] = [whole, read, written].map(known);
+  const uncached =
+    prompt === undefined || cacheRead === undefined ? undefined : known(prompt - cacheRead - (cacheWrite ?? 0));
+  return { prompt, uncached, cacheRead, cacheWrite };
+}
 
 export async function openAiPost(path: string, request: ModelRequest, options: WireOptions<never>): Promise<Post> {
   const baseURL = options.baseUrl ?? request.profile.base_url;

@@ -7,10 +7,10 @@ import type {
   ResponseStreamEvent,
   ResponseUsage,
 } from "openai/resources/responses/responses";
-import { ProviderError } from "../../core/model/failure.ts";
+import { isFailure, ProviderError } from "../../core/model/failure.ts";
 import type { InlineImage, ModelRequest, PromptMessage, Reply } from "../../core/model/provider.ts";
 import type { Usage } from "../../core/model/usage.ts";
-import { openAiPost, takesBreakpoints } from "./openai-client.ts";
+import { openAiPost, promptUsage, takesBreakpoints } from "./openai-client.ts";
 import { argumentsOf, dataUrl, dropsOldReasoning, exchange, known, textOf, type WireOptions } from "./stream.ts";
 
 export type ResponsesBody = ResponseCreateParamsStreaming;
@@ -92,14 +92,10 @@ function responsesBody(request: ModelRequest): ResponsesBody {
   };
 }
 
-function usageOf(usage: ResponseUsage): Usage {
-  const prompt = known(usage.input_tokens);
-  const cacheRead = known(usage.input_tokens_details?.cached_tokens);
-  const cacheWrite = known(usage.input_tokens_details?.cache_write_tokens);
-  const uncached =
-    prompt === undefined || cacheRead === undefined ? undefined : known(prompt - cacheRead - (cacheWrite ?? 0));
-  return { prompt, uncached, cacheRead, cacheWrite, output: known(usage.output_tokens) };
-}
+const usageOf = ({ input_tokens, input_tokens_details: details, output_tokens }: ResponseUsage): Usage => ({
+  ...promptUsage(input_tokens, details?.cached_tokens, details?.cache_write_tokens),
+  output: known(output_tokens),
+});
 
 function replyOf(items: ResponseOutputItem[], streamed: Reply): Reply {
   const reply: Reply = { ...streamed, calls: [] };
@@ -135,7 +131,7 @@ export function completeResponses(request: ModelRequest, options: WireOptions<Re
   const { base_url } = request.profile;
   const mayRefuse = !unsummarised.has(base_url);
   return respond(request, options).catch((error) => {
-    if (!mayRefuse || error?.kind !== "invalid" || !/reasoning.summar/i.test(error.message)) throw error;
+    if (!mayRefuse || !isFailure(error, "invalid") || !/reasoning.summar/i.test(error.message)) throw error;
     unsummarised.add(base_url);
     return respond(request, options);
   });

@@ -6,7 +6,7 @@ import type { ToolResult } from "../../core/agent/tool.ts";
 import type { Settings } from "../../core/config/settings.ts";
 import { SuiError } from "../../core/errors.ts";
 import type { Access } from "../../core/gate/access.ts";
-import { Denied } from "../../core/gate/gate.ts";
+import { Denied } from "../../core/gate/decision.ts";
 import { masksIn } from "../../core/secrets.ts";
 import { fitImage } from "../../core/workspace/image.ts";
 import { writeBytes } from "../../core/workspace/text.ts";

@@ -3,7 +3,7 @@ import type { Tokens } from "../../../core/accounts/account.ts";
 import { viaBrowser, type Way } from "../../../core/accounts/browser.ts";
 import type { Dialog } from "../../../core/accounts/dialog.ts";
 import { SuiError } from "../../../core/errors.ts";
-import { ProviderError } from "../../../core/model/failure.ts";
+import { isFailure, ProviderError } from "../../../core/model/failure.ts";
 import { isSendable } from "../../../core/model/key.ts";
 import { randomHex } from "../../../core/util/hash.ts";
 import { sleep } from "../../../core/util/time.ts";
@@ -81,7 +81,7 @@ export async function pollDevice<T>(
     signal.throwIfAborted();
     // A network hiccup must not void a code that the user is typing.
     const result = await poll().catch((error): Poll<T> => {
-      if (error instanceof ProviderError && /transient|unreachable/.test(error.kind)) return { pending: true };
+      if (isFailure(error, "transient", "unreachable")) return { pending: true };
       throw error;
     });
     if ("value" in result) return result.value;

@@ -3,7 +3,7 @@ import type { Agent } from "../../../core/agent/agent.ts";
 import type { ToolContext } from "../../../core/agent/tool.ts";
 import { SuiError } from "../../../core/errors.ts";
 import type { Access } from "../../../core/gate/access.ts";
-import { Denied } from "../../../core/gate/gate.ts";
+import { Denied } from "../../../core/gate/decision.ts";
 import { configFile } from "../../../core/paths.ts";
 import type { Run } from "../../../core/run.ts";
 import { type WebSettings, webSettings } from "../../../core/settings/web.ts";

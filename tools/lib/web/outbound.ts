@@ -1,6 +1,6 @@
 /** What may leave the machine. These checks are pure: no name is looked up, since a look-up would itself leak it. */
 import ipaddr from "ipaddr.js";
-import { Denied } from "../../../core/gate/gate.ts";
+import { Denied } from "../../../core/gate/decision.ts";
 import { masksIn, type Secrets } from "../../../core/secrets.ts";
 
 const MAX_CHARS = 2000;

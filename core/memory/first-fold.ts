@@ -1,13 +1,13 @@
-/** Folds an imported chat as it streams past, so that opening it costs only a view and a tail. */
+/** Folds an imported or rewound chat as it streams past, so that opening it costs only a view and a tail. */
 import { MAIN } from "../events.ts";
 import type { Journal } from "../journal/journal.ts";
-import { writeBrief } from "../memory/brief.ts";
-import { chooseCut, type Folded, unfolded } from "../memory/fold.ts";
-import { emptyRecord, extendRecord } from "../memory/record.ts";
-import { FRAME_WEIGHT } from "../memory/render.ts";
-import { Tree } from "../memory/tree.ts";
-import { mergeView } from "../memory/view.ts";
 import { type Entry, fullText } from "../messages.ts";
+import { writeBrief } from "./brief.ts";
+import { chooseCut, type Folded, unfolded } from "./fold.ts";
+import { emptyRecord, extendRecord } from "./record.ts";
+import { FRAME_WEIGHT } from "./render.ts";
+import { Tree } from "./tree.ts";
+import { mergeView } from "./view.ts";
 
 /** No model is known yet. A smaller window folds again at the first request. */
 const BYTES_PER_TOKEN = 4;

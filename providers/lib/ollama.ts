@@ -1,16 +1,16 @@
 /** Ollama drops the start of a prompt that is too long and says nothing, so the window must be its real one. */
-import { UsageError } from "../../../core/errors.ts";
-import type { ModelEntry } from "../../../core/model/catalog.ts";
-import { ProviderError } from "../../../core/model/failure.ts";
-import { LEAST_WINDOW, prepareProfile } from "../../../core/model/profile.ts";
-import type { Lookup, ModelRequest, Reply } from "../../../core/model/provider.ts";
-import type { Usage } from "../../../core/model/usage.ts";
-import { completeChat } from "../chat.ts";
-import { type ChatBody, chatBody } from "../chat-request.ts";
-import { failureOf } from "../failures.ts";
-import { fetchJson } from "../http.ts";
-import { bearer, has } from "../list-models.ts";
-import { keyFor } from "../stream.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { ModelEntry } from "../../core/model/catalog.ts";
+import { ProviderError } from "../../core/model/failure.ts";
+import { LEAST_WINDOW, prepareProfile } from "../../core/model/profile.ts";
+import type { Lookup, ModelRequest, Reply } from "../../core/model/provider.ts";
+import type { Usage } from "../../core/model/usage.ts";
+import { completeChat } from "./chat.ts";
+import { type ChatBody, chatBody } from "./chat-request.ts";
+import { failureOf } from "./failures.ts";
+import { fetchJson } from "./http.ts";
+import { bearer, has } from "./list-models.ts";
+import { keyFor } from "./stream.ts";
 
 interface Installed {
   name: string;
