@@ -12,7 +12,7 @@ import { Run, secretsOf } from "../core/run.ts";
 import { approvalSettings } from "../core/settings/approval.ts";
 import { makePrivateDir, statOf } from "../core/util/files.ts";
 import { randomHex } from "../core/util/hash.ts";
-import { duration } from "../core/util/time.ts";
+import { duration, LONGEST_TIMER_MS } from "../core/util/time.ts";
 import { storeImages } from "../core/workspace/image.ts";
 import { realPath } from "../core/workspace/real-path.ts";
 import { Workspace } from "../core/workspace/workspace.ts";
@@ -129,7 +129,7 @@ export class Mission {
     if (this.finished) return { status: "done" };
     const { deadlineMs = 0 } = this.options;
     const giveUp = (): void => stopper.abort(new Unfinished(`Reached the deadline of ${duration(deadlineMs)}.`));
-    const timer = deadlineMs ? setTimeout(giveUp, Math.min(deadlineMs, 2 ** 31 - 1)) : undefined;
+    const timer = deadlineMs ? setTimeout(giveUp, Math.min(deadlineMs, LONGEST_TIMER_MS)) : undefined;
     const dir = this.cloneDir("clone");
     let outcome: Outcome = { status: "done" };
     try {

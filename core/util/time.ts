@@ -1,3 +1,6 @@
+/** A timer that is set for longer fires at once, or throws. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return within(new Promise<never>(() => {}), ms, signal);
@@ -14,7 +17,7 @@ export function within<T>(promise: Promise<T>, ms: number, signal?: AbortSignal)
       release();
       resolve(undefined);
     };
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(ms, 2 ** 31 - 1));
+    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(ms, LONGEST_TIMER_MS));
     signal?.addEventListener("abort", giveUp);
     promise.finally(release).then(resolve, reject);
   });

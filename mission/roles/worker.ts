@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { missionSettings } from "../../core/settings/mission.ts";
-import { duration } from "../../core/util/time.ts";
+import { duration, LONGEST_TIMER_MS } from "../../core/util/time.ts";
 import { confinement } from "../confinement.ts";
 import type { Planned } from "../context.ts";
 import { evidenceOf, failureIn, setUp } from "../gates/commands.ts";
@@ -37,7 +37,7 @@ export class Worker {
   async attempt(message: string, scale = 1): Promise<string | undefined> {
     const { mission, tree, job } = this;
     const settings = mission.run.config.get(missionSettings);
-    const ms = settings.attempt_seconds * 1000 * scale;
+    const ms = Math.min(settings.attempt_seconds * 1000 * scale, LONGEST_TIMER_MS);
     const allowance = { limit: settings.attempt_requests * scale, used: 0 };
     const shown = mission.checkouts.copies.map((path) => join(tree.root, path));
     const agent = new RoleAgent(mission, job, tree, {

@@ -1,10 +1,12 @@
 /** What the three wires share: sending a body through an SDK, and reading the events that come back. */
+
 import { createParser } from "eventsource-parser";
 import { SuiError } from "../../core/errors.ts";
 import { ProviderError } from "../../core/model/failure.ts";
 import { apiKey } from "../../core/model/key.ts";
 import type { InlineImage, Lookup, ModelRequest } from "../../core/model/provider.ts";
 import { routeTo } from "../../core/util/proxy.ts";
+import { LONGEST_TIMER_MS } from "../../core/util/time.ts";
 import { failureOf, type Refusal, unreachable } from "./failures.ts";
 import { readUpTo, USER_AGENT } from "./http.ts";
 
@@ -44,7 +46,7 @@ export const sdkOptions = (baseURL: string) =>
   ({
     baseURL,
     maxRetries: 0,
-    timeout: 2 ** 31 - 1,
+    timeout: LONGEST_TIMER_MS,
     logLevel: "off",
     fetch: boundedFetch,
     // A redirect would carry the key to another address. Bun's own idle limit would cut a model that is thinking.

@@ -135,6 +135,12 @@ describe("acceptance", () => {
     expect((await new Team(plan([task("a", { acceptance: [command] })]), {}, { files }).mission()).exit).toBe(0);
   });
 
+  test("limits of inf are no limits", async () => {
+    const team = new Team(plan([task("a")]), {}, { config: "[mission]\nattempt_seconds = inf\ncommand_seconds = inf" });
+    expect(await team.mission()).toMatchObject({ exit: 0 });
+    expect(team.shipped("a.txt")).toBe("good\n");
+  });
+
   test("a worker that hangs is stopped, with its processes", async () => {
     const team = new Team(plan([task("a")]), {}, { config: "[mission]\nattempt_seconds = 1" });
     team.intercept = (who) =>
