@@ -17,7 +17,7 @@ import type { MissionRequest } from "./view.ts";
 /** From the command line, for every chat. */
 export type Defaults = Pick<ChatOptions, "mode" | "allow" | "passEnv" | "maxCost" | "choice" | "carry">;
 
-export interface OpenRequest {
+interface OpenRequest {
   cwd: string;
   sessionId?: string;
   mcpServers?: McpServer[];
@@ -78,13 +78,8 @@ export class Sessions {
   /** Else a chat that is being opened or closed would be found locked, by this very process. */
   private inOrder<T>(id: string, step: () => Promise<T>): Promise<T> {
     const done = (this.steps.get(id) ?? Promise.resolve()).then(step);
-    this.steps.set(
-      id,
-      done.then(
-        () => {},
-        () => {},
-      ),
-    );
+    const over = (): void => {};
+    this.steps.set(id, done.then(over, over));
     return done;
   }
 

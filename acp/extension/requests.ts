@@ -31,57 +31,56 @@ function foldersIn(typed: string): Requests["_sui/folders"][1] {
   return { path, parent: path === "/" ? undefined : dirname(path), folders };
 }
 
-export function addExtensions(app: AgentApp, current: () => Sessions): void {
+export function addExtensions(app: AgentApp, sessions: Sessions): void {
   function on<Method extends keyof Requests, Entries extends v.ObjectEntries>(
     method: Method,
     entries: Entries,
     handle: (
       params: v.InferOutput<v.ObjectSchema<Entries, undefined>> & Requests[Method][0],
-      sessions: Sessions,
       signal: AbortSignal,
     ) => Promise<Requests[Method][1] | undefined> | Requests[Method][1] | void | Promise<void>,
   ): void {
     const run = async ({ params, signal }: { params: unknown; signal: AbortSignal }): Promise<object> => {
       const { issues, output } = v.safeParse(v.object(entries), params);
       if (issues) throw new UsageError(`${method}: ${v.summarize(issues)}`);
-      return (await handle(output as Parameters<typeof handle>[0], current(), signal)) ?? {};
+      return (await handle(output as Parameters<typeof handle>[0], signal)) ?? {};
     };
     app.onRequest(method, (params) => params, explained(run));
   }
 
-  on("_sui/send", { sessionId, prompt: v.array(block) }, async (params, sessions) => {
+  on("_sui/send", { sessionId, prompt: v.array(block) }, async (params) => {
     await sessions.get(params.sessionId).send(params.prompt);
   });
   on("_sui/commands", { cwd }, (params) => ({ commands: availableCommands(rootOf(params.cwd)) }));
-  on("_sui/approve", { sessionId, id: text, answer }, (params, sessions) =>
+  on("_sui/approve", { sessionId, id: text, answer }, (params) =>
     sessions.get(params.sessionId).approve(params.id, params.answer),
   );
   const choice = v.object({ profile: maybeText, model: maybeText, effort: maybeText });
-  on("_sui/model", { sessionId, choice }, (params, sessions) => {
+  on("_sui/model", { sessionId, choice }, (params) => {
     const chat = sessions.chat(params.sessionId);
     chat.session.dispatch(switchTo(chat.session, params.choice));
     chat.refresh();
   });
   const before = v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)));
-  on("_sui/history", { sessionId, before }, (params, sessions) => {
+  on("_sui/history", { sessionId, before }, (params) => {
     const { run, agent } = sessions.chat(params.sessionId).session;
     const page = new Transcript();
     const first = loadEarlier(page, run.journal, params.before ?? agent.memory.nextId);
     return { items: page.items, first };
   });
-  on("_sui/image", { sessionId, hash: text }, (params, sessions) => ({
+  on("_sui/image", { sessionId, hash: text }, (params) => ({
     data: sessions.chat(params.sessionId).session.run.journal.blob(params.hash)?.toString("base64") ?? "",
   }));
-  on("_sui/fork", { sessionId, cwd }, async (params, sessions) => ({
+  on("_sui/fork", { sessionId, cwd }, async (params) => ({
     sessionId: (await sessions.openChat(params, true)).id,
   }));
-  on("_sui/models", { cwd, refresh: v.optional(v.boolean()) }, async (params, sessions) => {
+  on("_sui/models", { cwd, refresh: v.optional(v.boolean()) }, async (params) => {
     const groups = await modelGroups(new Config(rootOf(params.cwd)), params.refresh);
     for (const chat of sessions.chats) chat.relist();
     return { groups };
   });
-  on("_sui/sign_in", { cwd }, async (params, { peer }, signal) => ({
-    profile: await (await import("./sign-in.ts")).signInThrough(peer, rootOf(params.cwd), signal),
+  on("_sui/sign_in", { cwd }, async (params, signal) => ({
+    profile: await (await import("./sign-in.ts")).signInThrough(sessions.peer, rootOf(params.cwd), signal),
   }));
   on("_sui/folders", { path: text }, ({ path }) => foldersIn(path));
 }

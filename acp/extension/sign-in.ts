@@ -7,13 +7,9 @@ import type { Question } from "../protocol.ts";
 /** Returns the name of the profile that was saved. */
 export async function signInThrough(peer: Peer, root: string, signal: AbortSignal): Promise<string> {
   const ask = async (question: Question, withdrawn = signal): Promise<string> => {
-    const reply = await peer.ask<{ answer?: unknown }, Question>(
-      "_sui/ask",
-      question,
-      AbortSignal.any([signal, withdrawn]),
-    );
-    if (typeof reply?.answer !== "string") throw new Cancelled();
-    return reply.answer;
+    const answer = await peer.question(question, AbortSignal.any([signal, withdrawn]));
+    if (answer === undefined) throw new Cancelled();
+    return answer;
   };
   const dialog: Dialog = {
     signal,

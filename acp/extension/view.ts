@@ -8,7 +8,7 @@ import { totalOf } from "../../core/model/usage-total.ts";
 import { stackOf } from "../../core/undo/record.ts";
 import type { Chat } from "../chat.ts";
 import type { Peer } from "../peer.ts";
-import type { Next, Question } from "../protocol.ts";
+import type { Next } from "../protocol.ts";
 import type { Choices, MissionRequest, View } from "../view.ts";
 
 const CHANGES_STATE = new Set<SuiEvent["type"]>(["turn_start", "request", "todo", "goal", "mode", "idle"]);
@@ -45,9 +45,8 @@ export class ExtensionView implements View {
 
   async choose({ title, detail, options }: Choices, signal: AbortSignal): Promise<number | undefined> {
     const numbered = options.map((option, i) => ({ ...option, value: String(i) }));
-    const question: Question = { title, message: detail ?? "", options: numbered };
-    const reply = await this.peer.ask<{ answer?: unknown }, Question>("_sui/ask", question, signal);
-    return typeof reply?.answer === "string" ? Number(reply.answer) : undefined;
+    const answer = await this.peer.question({ title, message: detail ?? "", options: numbered }, signal);
+    return answer === undefined ? undefined : Number(answer);
   }
 
   lead(next: Next): void {
