@@ -10,10 +10,10 @@ import { atDeath } from "../../core/process/guardian.ts";
 import { percent, plural, shellQuote } from "../../core/util/text.ts";
 import { Certification, CHECKS } from "../certify/certification.ts";
 import type { Verdict } from "../certify/verdicts.ts";
-import { defineCommand } from "../lib/command.ts";
-import { onInterrupt } from "../lib/headless.ts";
+import { defineCommand, positiveNumber } from "../lib/command.ts";
+import { onInterrupt } from "../lib/interrupt.ts";
 import { printJson, printLine } from "../lib/output.ts";
-import { choiceOf, RUN_FLAGS, runOptionsOf } from "../lib/run-flags.ts";
+import { choiceOf, RUN_FLAGS } from "../lib/run-flags.ts";
 
 export default defineCommand({
   summary: "Test a profile's tool calls and prompt cache, in 20 requests at most",
@@ -29,7 +29,7 @@ export default defineCommand({
     const certification = await Certification.open({
       cwd,
       choice: choiceOf(flags),
-      maxCost: runOptionsOf({ "max-cost": flags["max-cost"] }).maxCost,
+      maxCost: positiveNumber("--max-cost", flags["max-cost"]),
       check: async (profile) => void (await apiKey(profile)),
     });
     let interrupted = false;

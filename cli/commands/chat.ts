@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { ANY_RUN, CHAT_FLAGS, sessionOptions } from "../lib/chat-flags.ts";
 import { defineCommand } from "../lib/command.ts";
 import { isTerminal, printLine } from "../lib/output.ts";
+import { startUp } from "../lib/start-up.ts";
 
 export default defineCommand({
   summary: "sui is a coding agent for the terminal.",
@@ -30,11 +31,15 @@ export default defineCommand({
       throw new UsageError('--mission opens the terminal UI. Without it, use `sui mission --task "…"`.');
     // Each path loads only its own code, since both are timed from the start of the process.
     if (headless) return (await import("../lib/one-shot.ts")).runOneShot(flags, words, options);
-    return (await import("../lib/start-tui.ts")).startTui({
+    return (await import("../../tui/main.ts")).runTui({
       session: options,
       fresh: flags.new,
       first: flags.mission && ["/mission", ...words].join(" "),
       pick: flags.resume === ANY_RUN,
+      loadModules(warn) {
+        startUp.warn = warn;
+        return import("../modules.ts");
+      },
     });
   },
 });

@@ -5,8 +5,8 @@ import { plural } from "../../core/util/text.ts";
 import { ago } from "../../core/util/time.ts";
 import { Workspace } from "../../core/workspace/workspace.ts";
 import { defineCommand, positiveNumber } from "../lib/command.ts";
-import { onInterrupt } from "../lib/headless.ts";
 import { offerSummaries } from "../lib/import-summaries.ts";
+import { onInterrupt } from "../lib/interrupt.ts";
 import { printError, printLine } from "../lib/output.ts";
 import { progressLine } from "../lib/progress.ts";
 

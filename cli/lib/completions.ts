@@ -2,7 +2,7 @@
 import { shellQuote } from "../../core/util/text.ts";
 import { version } from "../../package.json";
 import { COMMON_FLAGS, type Command, commandNames, type Flag, loadCommand } from "./command.ts";
-import { flagHelp, flagLabel, HELP_FOOTER } from "./help.ts";
+import { flagHelp, flagLabel, HELP_FOOTER, usageLines } from "./help.ts";
 
 interface Described extends Pick<Command, "summary" | "usage" | "examples"> {
   /** Empty for bare `sui`. */
@@ -104,9 +104,9 @@ function man(commands: Described[]): string {
       );
   const verbatim = (lines: string[]): string => `.PP\n.nf\n${roff(lines.join("\n"))}\n.fi`;
   const entry = (term: string, text: string): string => `.TP\n\\fB${roff(term.trim())}\\fR\n${roff(text)}`;
-  const body = ({ name, summary, usage = [""], flags, examples = [] }: Described): string[] => [
+  const body = ({ name, summary, usage, flags, examples = [] }: Described): string[] => [
     roff(summary),
-    verbatim(usage.map((form) => ["sui", name, form].filter(Boolean).join(" "))),
+    verbatim(usageLines(name, usage)),
     ...flags
       .filter(([long]) => !name || !(long in COMMON_FLAGS))
       .map(([long, flag]) => entry(flagLabel(long, flag), flagHelp(flag))),

@@ -2,8 +2,8 @@
 import { Cancelled, type Dialog } from "../../core/accounts/dialog.ts";
 import { printable } from "../../core/util/text.ts";
 import { within } from "../../core/util/time.ts";
-import { onInterrupt } from "./headless.ts";
 import { FIRST_BYTE_MS } from "./input.ts";
+import { onInterrupt } from "./interrupt.ts";
 import { isTerminal, write } from "./output.ts";
 
 const MAX_LINE = 1 << 16;

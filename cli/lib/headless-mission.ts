@@ -2,14 +2,13 @@
 import type { SuiEvent } from "../../core/events.ts";
 import { usageSummary } from "../../core/model/usage-text.ts";
 import { totalOf } from "../../core/model/usage-total.ts";
-import { agentSettings } from "../../core/settings/agent.ts";
 import { callTitle, retryText } from "../../core/transcript.ts";
 import { oneLine, printable } from "../../core/util/text.ts";
 import { Mission } from "../../mission/mission.ts";
 import type { MissionOptions } from "../../mission/request.ts";
 import { eventLine, type Line, planText, summaryText } from "../../mission/text.ts";
-import { Approver, exitCodeOf, onInterrupt } from "./headless.ts";
 import { canAsk, paintFor, printError, printJson, printLine, write } from "./output.ts";
+import { Approver, begin, exitCodeOf } from "./unattended.ts";
 
 /** Agents work side by side, so each gets one line for a call, and more only when it is turned down. */
 function agentLine(event: SuiEvent): Line | undefined {
@@ -46,9 +45,7 @@ export async function runMission(
   mission = await Mission.open({ ...options, onEvent, canAsk: canAsk() });
   const { run, state } = mission;
   try {
-    run.limits.retryForMs = run.config.get(agentSettings).retry_seconds * 1000;
-    if (json) printJson({ type: "run", at: Date.now(), ...run.info });
-    onInterrupt((reason) => mission?.stop(reason));
+    begin(run, json, (reason) => mission?.stop(reason));
     const outcome = await mission.carryOut();
     const summary = summaryText(state, outcome, { id: run.info.id, cwd: process.cwd(), usage: run.usage });
     if (!json) printLine(brief && state.branch ? (summary.split("\n\n")[0] ?? "") : summary);

@@ -1,58 +1,12 @@
 /** The headless front end: the reply on stdout, activity on stderr, or every event as JSON Lines. */
 import { EXIT } from "../../core/errors.ts";
 import type { Outcome, SuiEvent } from "../../core/events.ts";
-import type { ApprovalAnswer, ApprovalRequest } from "../../core/gate/access.ts";
 import { usageSummary } from "../../core/model/usage-text.ts";
 import { type Command, Session, type SessionOptions } from "../../core/session.ts";
-import { agentSettings } from "../../core/settings/agent.ts";
 import { type Item, Transcript } from "../../core/transcript.ts";
 import { activityText, waitText } from "./activity.ts";
-import { canAsk, isTerminal, paintFor, printError, printJson, printLine, statusLine, write } from "./output.ts";
-
-/** Calls `stop` at the first signal. A second one exits at once, and the guardian cleans up. */
-export function onInterrupt(stop: (reason: string) => void): void {
-  let count = 0;
-  for (const name of ["SIGINT", "SIGTERM"]) {
-    process.on(name, () => (count++ ? process.exit(EXIT.interrupted) : stop(`Interrupted by ${name}.`)));
-  }
-  // A terminal that closes sends this twice. nohup takes stderr off the terminal and ignores it, which a handler would undo.
-  if (isTerminal(2)) process.on("SIGHUP", () => stop("The terminal was closed."));
-}
-
-/** Answers approvals one at a time: on the terminal if there is one, else with a refusal that names the cure. */
-export class Approver {
-  /** Whether a call was denied because nobody could be asked. */
-  unasked = false;
-  private queue = Promise.resolve();
-  private readonly open = new Map<string, AbortController>();
-
-  /** `answer` gets undefined when the user cancels the prompt. */
-  constructor(private readonly answer: (id: string, answer: ApprovalAnswer | undefined) => void) {}
-
-  onEvent(event: SuiEvent): void {
-    if (event.type === "approval_closed") this.open.get(event.id)?.abort();
-    if (event.type !== "approval") return;
-    const closed = new AbortController();
-    this.open.set(event.id, closed);
-    this.queue = this.queue.then(async () => {
-      const answer = closed.signal.aborted ? undefined : await this.ask(event, closed.signal);
-      this.open.delete(event.id);
-      if (!closed.signal.aborted) this.answer(event.id, answer);
-    });
-  }
-
-  private async ask(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
-    if (canAsk()) return (await import("./approve.ts")).askOnTerminal(request, signal);
-    this.unasked = true;
-    printError(`Denied, as there is no terminal to ask on: ${request.title}. To allow it, use ${request.cure}`);
-    return { choice: "nobody" };
-  }
-}
-
-export function exitCodeOf({ status }: Outcome, unasked: boolean): number {
-  if (status === "done") return unasked ? EXIT.denied : EXIT.done;
-  return status === "stopped" ? EXIT.interrupted : EXIT.failed;
-}
+import { paintFor, printError, printJson, printLine, statusLine, write } from "./output.ts";
+import { Approver, begin, exitCodeOf } from "./unattended.ts";
 
 /** Opens a session, runs one command to its end, and returns the exit code. */
 export async function runHeadless(
@@ -90,11 +44,9 @@ export async function runHeadless(
   const { run, agent } = session;
   let outcome: Outcome | undefined;
   try {
-    run.limits.retryForMs = run.config.get(agentSettings).retry_seconds * 1000;
-    if (json) printJson({ type: "run", at: Date.now(), ...run.info });
+    begin(run, json, (reason) => session.dispatch({ type: "stop", reason }));
     const goal = command.type === "goal" ? undefined : session.unfinished?.goal;
     if (goal) run.notice("info", `This run's goal is still active, so work on it goes on: ${goal.text}`);
-    onInterrupt((reason) => session.dispatch({ type: "stop", reason }));
     outcome = await session.dispatch(command);
   } finally {
     await session.close();

@@ -19,9 +19,12 @@ export function flagLabel(name: string, { short, value, bare }: Flag): string {
   return `${short ? `-${short}, ` : "    "}--${name}${argument}`;
 }
 
+export const usageLines = (name: string | undefined, usage = [""]): string[] =>
+  usage.map((form) => ["sui", name, form].filter(Boolean).join(" "));
+
 /** Without a name, the help of sui as a whole. */
 export async function helpText(name?: string): Promise<string> {
-  const { summary, usage = [""], flags, examples = [] } = await loadCommand(name);
+  const { summary, usage, flags, examples = [] } = await loadCommand(name);
   const others = name ? [] : commandNames;
   const commands = await Promise.all(others.map(async (other) => [other, (await loadCommand(other)).summary]));
   const options = Object.entries<Flag>({ ...flags, ...COMMON_FLAGS }).map(([long, flag]) => [
@@ -30,7 +33,7 @@ export async function helpText(name?: string): Promise<string> {
   ]);
   return [
     summary,
-    `Usage:\n${usage.map((form) => `  ${["sui", name, form].filter(Boolean).join(" ")}`).join("\n")}`,
+    ["Usage:", ...usageLines(name, usage)].join("\n  "),
     section("Commands", commands),
     section("Options", options),
     examples.length ? `Examples:\n${examples.map(([command, what]) => `  # ${what}\n  ${command}`).join("\n")}` : "",
