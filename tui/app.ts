@@ -110,6 +110,31 @@ export class App {
   }
 
   start(): void {
+    this.listen();
+    const drawn = Promise.withResolvers<void>();
+    this.opening = drawn.promise
+      .then(() => this.load())
+      .catch(this.ended.reject)
+      .then(() => {
+        this.opening = undefined;
+        this.redrawNow();
+      });
+    this.applyConfig();
+    this.frames.drawNow();
+    setTimeout(drawn.resolve, OPEN_DELAY_MS);
+    if (this.options.first) this.submit(this.options.first);
+  }
+
+  /** All that the first frame does not wait for. */
+  private async load(): Promise<void> {
+    await (await import("./approval/trust.ts")).offerTrust(this);
+    const warnings: string[] = [];
+    await this.options.loadModules((text) => warnings.push(text));
+    await (await import("./chat/open.ts")).openFirstChat(this);
+    for (const text of warnings) this.notice(text, "warning");
+  }
+
+  private listen(): void {
     const read = inputReader({
       key: (key) => this.handle(() => onKey(this, key)),
       mouse: (mouse) => this.handle(() => onMouse(this, mouse)),
@@ -127,24 +152,6 @@ export class App {
       read(bytes);
       this.frames.flush();
     };
-    const drawn = Promise.withResolvers<void>();
-    this.opening = drawn.promise
-      .then(async () => {
-        await (await import("./approval/trust.ts")).offerTrust(this);
-        const warnings: string[] = [];
-        await this.options.loadModules((text) => warnings.push(text));
-        await (await import("./chat/open.ts")).openFirstChat(this);
-        for (const text of warnings) this.notice(text, "warning");
-      })
-      .catch(this.ended.reject)
-      .then(() => {
-        this.opening = undefined;
-        this.frames.request(0);
-      });
-    this.applyConfig();
-    this.frames.drawNow();
-    setTimeout(drawn.resolve, OPEN_DELAY_MS);
-    if (this.options.first) this.submit(this.options.first);
   }
 
   private handle(input: () => void): void {
@@ -158,7 +165,7 @@ export class App {
     } catch (error) {
       this.flash(messageOf(error), "error");
     }
-    this.frames.request(0);
+    this.redrawNow();
   }
 
   /** Keys typed while a command loads are meant for what it opens, so they wait for that or for its end. */
@@ -172,7 +179,7 @@ export class App {
     const { held = [] } = this;
     this.held = undefined;
     for (const input of held) this.handle(input);
-    this.frames.request(0);
+    this.redrawNow();
   }
 
   /** Asks for a frame soon. Call it after changing anything that is on screen. */
@@ -188,7 +195,7 @@ export class App {
   /** Draws every cell again. */
   repaint(): void {
     this.screen.forget();
-    this.frames.request(0);
+    this.redrawNow();
   }
 
   private draw(): void {
@@ -204,7 +211,7 @@ export class App {
 
   /** Runs `work`, shows what it throws, and redraws when it is over. */
   attempt(work: () => unknown): Promise<void> {
-    return (async () => work())().then(
+    return Promise.try(work).then(
       () => this.redraw(),
       (error) => this.flash(messageOf(error), "error"),
     );
@@ -281,9 +288,11 @@ export class App {
 
   /** Lends the terminal to another program, or to the shell. */
   async lend<T>(work: () => T | Promise<T>): Promise<T> {
+    await this.tty.leave();
     try {
-      return await this.tty.lend(work);
+      return await work();
     } finally {
+      await this.tty.enter();
       this.repaint();
     }
   }

@@ -1,16 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { statOf } from "../../core/util/files.ts";
+import { textIfAny } from "../../core/workspace/text.ts";
 
-/** Empty for anything else, such as a pipe, which would never answer. */
-function smallFile(path: string): string {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size < 4096 ? readFileSync(path, "utf8").trim() : "";
-  } catch {
-    return "";
-  }
-}
+const smallFile = (path: string): string => textIfAny(path, 4096)?.trim() ?? "";
 
 /** Empty outside a repository and off a branch. It is read from the files, since it is asked after every turn. */
 export function branchAt(folder: string): string {

@@ -69,11 +69,7 @@ export default defineSlash({
   async run(app, args) {
     const { session, config } = app;
     const now = session.agent.profile;
-    if (args)
-      return session.dispatch({
-        type: "model",
-        choice: { model: modelIdOf(args, now) },
-      });
+    if (args) return session.dispatch({ type: "model", choice: { model: modelIdOf(args, now) } });
     const profiles = offeredProfiles(config).map((profile) => listable(config, profile));
     const used = app.chat?.transcript.contextTokens ?? 0;
     const choices = (await listsOf(app, profiles)).flatMap((list) => choicesOf(list, now, used));

@@ -17,10 +17,8 @@ export async function runCommand(app: App, name: string, args: string): Promise<
   const all = await slashCommands(app);
   const command = all.find((one) => one.name === name) ?? all.find((one) => isCalled(one, name.toLowerCase()));
   if (!command) {
-    const meant = nearest(
-      name,
-      all.map((one) => one.name),
-    );
+    const names = all.map((one) => one.name);
+    const meant = nearest(name, names);
     const cure = meant ? `Did you mean /${meant}?` : "Type / to list them.";
     throw new SuiError(`There is no command /${name}. ${cure} To send it as a message, start with a space.`);
   }

@@ -1,8 +1,9 @@
 /** The list over the composer, of what the word at the cursor can become. */
 import { messageOf } from "../../core/errors.ts";
 import type { App } from "../app.ts";
+import { stepAround, topAround } from "../dialogs/dialog.ts";
 import type { Row } from "../style/rows.ts";
-import { clamp, fit, safeLine, widthOf } from "../style/text.ts";
+import { fit, safeLine, widthOf } from "../style/text.ts";
 import { fill, ink } from "../style/theme.ts";
 import type { Key } from "../terminal/input.ts";
 import type { Suggestion } from "./completion.ts";
@@ -65,8 +66,7 @@ export class Suggestions {
     if (name === "tab" && search && !(current && items.length))
       app.holdKeys(search.done.then(() => search.stop.signal.aborted || this.pick(0, false)));
     else if (!items.length) return false;
-    else if (name === "up" || name === "down")
-      this.at = (this.at + (name === "up" ? items.length - 1 : 1)) % items.length;
+    else if (name === "up" || name === "down") this.at = stepAround(this.at, name === "up" ? -1 : 1, items.length);
     else if (name === "escape") this.close();
     // A list made for fewer letters than are there now must not decide what runs.
     else if ((name === "tab" || sends) && current) this.pick(this.at, sends);
@@ -82,7 +82,7 @@ export class Suggestions {
 
   render(width: number, height: number): Row[] {
     const { items, at } = this;
-    const top = clamp(at - (height >> 1), 0, Math.max(0, items.length - height));
+    const top = topAround(at, height, items.length);
     const labelWidth = Math.max(...items.map(({ label }) => widthOf(label))) + 1;
     return items.slice(top, top + height).map(({ label, detail = "" }, y) => {
       const chosen = top + y === at;

@@ -31,6 +31,13 @@ export function scrollStep(name: string, page: number): number | undefined {
   return new Map(Object.entries({ ...steps, home: -far, end: far })).get(name);
 }
 
+/** The place one step from `at` in a list of `count`, whose ends join. */
+export const stepAround = (at: number, step: number, count: number): number => (at + step + count) % count || 0;
+
+/** The first row of a window of `height` on `count` rows that has row `at` in its middle. */
+export const topAround = (at: number, height: number, count: number): number =>
+  clamp(at - (height >> 1), 0, Math.max(0, count - height));
+
 /** A window on rows that may not all fit. */
 export class Scroller {
   top = 0;

@@ -4,7 +4,7 @@ import { box, framed, type Row } from "../style/rows.ts";
 import { clamp, fit, hints, safe, safeLine, spread, widthOf, wrap } from "../style/text.ts";
 import { fill, ink } from "../style/theme.ts";
 import type { Key } from "../terminal/input.ts";
-import { type Dialog, type DialogOptions, messageRows, Scroller, scrollStep } from "./dialog.ts";
+import { type Dialog, type DialogOptions, messageRows, Scroller, scrollStep, stepAround } from "./dialog.ts";
 
 /** All of its text is plain. */
 export interface Choice<T> {
@@ -68,7 +68,7 @@ export class Select<T> implements Dialog {
     const before = this.search.text;
     if (key.name === "enter") this.pick(this.at);
     else if (step)
-      this.at = Math.abs(step) === 1 ? (this.at + step + count) % count || 0 : clamp(this.at + step, 0, count - 1);
+      this.at = Math.abs(step) === 1 ? stepAround(this.at, step, count) : clamp(this.at + step, 0, count - 1);
     else if (this.options.unasked) this.draft(key);
     else this.search.onKey({ ...key, text: key.text?.slice(0, 200).replaceAll("\n", " ") });
     if (this.search.text !== before) this.filter(this.search.text.trim());

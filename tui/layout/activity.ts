@@ -7,7 +7,7 @@ import { shimmer, spinner } from "../slime/effects.ts";
 import { LANE_WIDTH } from "../slime/slime.ts";
 import { framed, type Row } from "../style/rows.ts";
 import { clamp, cut, fit, hints, safe, safeLine, widthOf, wrap } from "../style/text.ts";
-import { ink } from "../style/theme.ts";
+import { ink, inkFor } from "../style/theme.ts";
 
 export function todoLine({ text, status }: TodoItem): string {
   const line = safeLine(text);
@@ -65,11 +65,10 @@ function stateLine(app: App): string {
 export function activityRows(app: App, width: number, height: number, lane: number, withTodo: boolean): Row[] {
   const { flashed, chat } = app;
   const { queued = [], todo = [], retry, goal } = (!app.view && !app.dialogs.top && chat?.transcript) || {};
-  const paint = { info: ink.dim, warning: ink.warn, error: ink.bad }[flashed?.level ?? "info"];
   const urgent = [
     ...queued.slice(-3).map((text) => `${ink.violet("↳ next:")} ${ink.dim(safeLine(oneLine(text, 300)))}`),
     ...(retry ? wrap(safe(oneLine(retry.reason, width * 2)), width - 2).map(ink.warn) : []),
-    ...(flashed ? wrap(safe(flashed.text), width - 2).map(paint) : []),
+    ...(flashed ? wrap(safe(flashed.text), width - 2).map(inkFor(flashed.level)) : []),
     stateLine(app),
   ].filter(Boolean);
   const aim = goal && height > 3 ? [`${ink.violet("◎ Goal")} ${safeLine(oneLine(goal.text, 300))}`] : [];

@@ -19,11 +19,8 @@ const COMPANION_ROWS = 9;
 function moodOf({ approvals, busy, chat }: App): Mood {
   if (approvals.count) return "asking";
   if (busy) return "working";
-  return !chat?.outcome || chat.outcome.status === "stopped"
-    ? "idle"
-    : chat.outcome.status === "done"
-      ? "glad"
-      : "glum";
+  const status = chat?.outcome?.status ?? "stopped";
+  return status === "stopped" ? "idle" : status === "done" ? "glad" : "glum";
 }
 
 function viewRows(app: App, { page, scroller }: NonNullable<App["view"]>, width: number, height: number): Row[] {

@@ -56,6 +56,9 @@ export const ink = {
   strike: sgr(9, 29),
 } as Record<"bold" | "italic" | "underline" | "inverse" | "strike" | keyof typeof FOREGROUND, Paint>;
 
+export const inkFor = (level: "info" | "warning" | "error"): Paint =>
+  ({ info: ink.dim, warning: ink.warn, error: ink.bad })[level];
+
 export const fill = {} as Record<keyof typeof BACKGROUND, Paint>;
 
 export const theme = {

@@ -50,15 +50,9 @@ export class Screen {
 
   private get selection(): Selection | undefined {
     const { from, to } = this.drag ?? {};
-    return (
-      from &&
-      to &&
-      new Selection(
-        this.rows.map(({ text }) => text),
-        from,
-        to,
-      )
-    );
+    if (!from || !to) return undefined;
+    const texts = this.rows.map(({ text }) => text);
+    return new Selection(texts, from, to);
   }
 
   /** A press and release in one place clicks. A drag selects, and its text is returned at the release. */

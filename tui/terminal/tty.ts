@@ -65,14 +65,4 @@ export class Tty {
     process.stdin.setRawMode(false).pause();
     this.release();
   }
-
-  /** Lends the terminal to something else, such as an editor. */
-  async lend<T>(work: () => T | Promise<T>): Promise<T> {
-    await this.leave();
-    try {
-      return await work();
-    } finally {
-      await this.enter();
-    }
-  }
 }

@@ -4,7 +4,7 @@ import { oneLine, plural } from "../../core/util/text.ts";
 import { duration } from "../../core/util/time.ts";
 import type { Clock } from "../slime/clock.ts";
 import { cut, fit, hang, linked, safe, safeLine, wrap } from "../style/text.ts";
-import { fill, ink, theme } from "../style/theme.ts";
+import { fill, ink, inkFor, theme } from "../style/theme.ts";
 import { callRows, changeRows, standsOut, verbOf } from "./calls.ts";
 import { markdown, StreamedMarkdown } from "./markdown.ts";
 
@@ -111,7 +111,7 @@ function paintItem(item: Item, look: Look): string[] {
     case "outcome":
       return outcomeRows(item, width);
     case "notice": {
-      const paint = { info: ink.dim, warning: ink.warn, error: ink.bad }[item.level];
+      const paint = inkFor(item.level);
       const diffs = open ? changeRows(item.changes ?? [], width - 2, 200, true) : [];
       return hang(
         [...wrap(linked(item.text), width - 2).map(paint), ...diffs],

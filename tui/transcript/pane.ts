@@ -70,9 +70,7 @@ export class Pane {
     const live = this.chat.busy && index === this.blocks.length - 1;
     const open = this.open !== this.toggled.has(block[0]);
     const look = { width: this.size.width - 2, open, reasoning: this.reasoning, live, clock: this.app.clock };
-    const rows = this.rows.get(block[0]) ?? blockRows(block, look);
-    this.rows.set(block[0], rows);
-    return rows;
+    return this.rows.getOrInsertComputed(block[0], () => blockRows(block, look));
   }
 
   private heightOf(index: number): number {

@@ -2,6 +2,7 @@ import { MAIN } from "../../core/events.ts";
 import type { Journal } from "../../core/journal/journal.ts";
 import type { FileChange } from "../../core/messages.ts";
 import { plural, sum } from "../../core/util/text.ts";
+import { stepAround } from "../dialogs/dialog.ts";
 import { defineView, type ViewPage } from "../extend.ts";
 import type { Row } from "../style/rows.ts";
 import { safeLine, spread } from "../style/text.ts";
@@ -78,8 +79,7 @@ export default defineView({
       },
       onKey({ name }) {
         if (name === "enter") toggle(at);
-        else if (name === "left" || name === "right")
-          at = (at + (name === "left" ? files.length - 1 : 1)) % files.length || 0;
+        else if (name === "left" || name === "right") at = stepAround(at, name === "left" ? -1 : 1, files.length);
         else return false;
         jump = true;
         return true;

@@ -1,4 +1,5 @@
 import { configFile } from "../../core/paths.ts";
+import { stepAround } from "../dialogs/dialog.ts";
 import { defineView, settingRows, type ViewPage } from "../extend.ts";
 import { fit, safe, safeLine, shortPath, wrap } from "../style/text.ts";
 import { fill, ink } from "../style/theme.ts";
@@ -32,7 +33,7 @@ export default defineView({
       },
       onKey({ name }) {
         if (name.endsWith("up") || name.endsWith("down"))
-          at = (at + (name.endsWith("up") ? rows.length - 1 : 1)) % rows.length;
+          at = stepAround(at, name.endsWith("up") ? -1 : 1, rows.length);
         else if (name === "enter" || name === "space" || name === "right") change(at);
         else return false;
         return true;

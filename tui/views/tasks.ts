@@ -5,6 +5,7 @@ import type { Mission } from "../../mission/mission.ts";
 import { workerId } from "../../mission/state.ts";
 import { statusText } from "../../mission/text.ts";
 import type { App } from "../app.ts";
+import { topAround } from "../dialogs/dialog.ts";
 import { defineView } from "../extend.ts";
 import { costText, gateRow, markOf, phaseText } from "../mission/board.ts";
 import { driverOf } from "../mission/driver.ts";
@@ -99,7 +100,7 @@ export default defineView({
         );
         const height = app.tty.size.height - FRAME_ROWS;
         const shown = clamp(height >> 1, 3, entries.length);
-        const top = clamp(at - (shown >> 1), 0, Math.max(0, entries.length - shown));
+        const top = topAround(at, shown, entries.length);
         const list = columns(entries.map(({ cells }) => cells)).map((text, index): Row => {
           const click = (): void => {
             picked = entries[index]?.agent;
