@@ -1,7 +1,7 @@
 /** The page's two charts, as inline SVG. */
 import { MAIN } from "../core/events.ts";
 import { formatTokens, formatUsd } from "../core/model/usage-text.ts";
-import { plural, printable } from "../core/util/text.ts";
+import { plural, printable, sum } from "../core/util/text.ts";
 import { duration } from "../core/util/time.ts";
 import { PHASES } from "../mission/text.ts";
 import type { Source } from "./source.ts";
@@ -99,7 +99,7 @@ export function costChart(source: Source): string {
   const format = priced ? formatUsd : formatTokens;
   const size = Math.ceil(values.length / MAX_BARS);
   const bars = [...Map.groupBy(values, (_, at) => Math.floor(at / size)).values()].map((group) => ({
-    total: group.reduce<number>((total, value) => total + (value ?? 0), 0),
+    total: sum(group.map((value) => value ?? 0)),
     unknown: group.includes(undefined),
   }));
   const top = Math.max(0, ...bars.map(({ total }) => total));

@@ -5,14 +5,9 @@ import { plural } from "../core/util/text.ts";
 import { applyChange, type Change, changedSinceSeen, changeSummary, diffOf, planChange } from "./lib/change.ts";
 import { missing } from "./lib/missing.ts";
 import { replace } from "./lib/replace.ts";
-import { nonEmpty } from "./lib/schema.ts";
+import { EDIT } from "./lib/schema.ts";
 
-const schema = v.strictObject({
-  path: nonEmpty(),
-  old_str: v.string(),
-  new_str: v.string(),
-  replace_all: v.optional(v.boolean()),
-});
+const schema = v.strictObject(EDIT);
 
 function plan(agent: Agent, args: v.InferOutput<typeof schema>): Change & { count: number } {
   let count = 0;

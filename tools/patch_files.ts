@@ -3,14 +3,7 @@ import { registerHook } from "../core/agent/hooks.ts";
 import { registerTool } from "../core/registry.ts";
 import { statOf } from "../core/util/files.ts";
 import { undoFolder } from "./lib/patch/folder.ts";
-import { nonEmpty } from "./lib/schema.ts";
-
-const edit = v.object({
-  path: nonEmpty(),
-  old_str: v.string(),
-  new_str: v.string(),
-  replace_all: v.optional(v.boolean()),
-});
+import { EDIT } from "./lib/schema.ts";
 
 const patches = () => import("./lib/patch/patch.ts");
 
@@ -20,7 +13,7 @@ registerTool({
     "Make several edit_file edits, in order, to all files or none. preview takes edits and returns the diff and a preview_id; apply takes that id alone.",
   schema: v.strictObject({
     action: v.picklist(["preview", "apply"]),
-    edits: v.optional(v.array(edit)),
+    edits: v.optional(v.array(v.object(EDIT))),
     preview_id: v.optional(v.string()),
   }),
   access: async (args, agent) => (await patches()).needs(args, agent),

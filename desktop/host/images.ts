@@ -1,8 +1,8 @@
 /** The images of drafts, a file each: in the saved state they would be written again with every key. */
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stateDir } from "../../core/paths.ts";
-import { statOf, writePrivate } from "../../core/util/files.ts";
+import { entriesOf, statOf, writePrivate } from "../../core/util/files.ts";
 import { sha256 } from "../../core/util/hash.ts";
 
 /** Time for any window to save the draft that names a new one. */
@@ -26,7 +26,7 @@ export function keptImage(hash: string): string {
 
 /** Deletes those that the text of the saved state does not name. */
 export function pruneImages(saved: string): void {
-  for (const hash of statOf(folder()) ? readdirSync(folder()) : []) {
+  for (const { name: hash } of entriesOf(folder())) {
     const path = join(folder(), hash);
     if (!saved.includes(hash) && Date.now() - (statOf(path)?.mtimeMs ?? 0) > GRACE_MS) rmSync(path, { force: true });
   }

@@ -44,8 +44,7 @@ export class Links {
 
   connect(place: Place): Promise<void> {
     const key = keyOf(place);
-    const wanted = this.wanted.get(key) ?? { host: place.host };
-    this.wanted.set(key, wanted);
+    const wanted = this.wanted.getOrInsert(key, { host: place.host });
     wanted.ready ??= this.open(place, wanted).catch(async (error) => {
       if (this.wanted.get(key) === wanted) await this.disconnect(place);
       throw error;

@@ -90,23 +90,10 @@ export class Ssh {
     const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
     const local = probe.port;
     probe.stop(true);
+    const route = `localhost:${local}:localhost:${port}`;
     // Without the user's config, whose own forwards would be asked for too.
     const control = (action: string): Promise<Finished> =>
-      exec(
-        [
-          "ssh",
-          "-F",
-          "/dev/null",
-          "-S",
-          this.socket,
-          "-O",
-          action,
-          "-L",
-          `localhost:${local}:localhost:${port}`,
-          "host",
-        ],
-        launch(),
-      );
+      exec(["ssh", "-F", "/dev/null", "-S", this.socket, "-O", action, "-L", route, "host"], launch());
     const { exit, stderr } = await control("forward");
     if (exit) throw new Error(`Port ${port} of ${this.host} could not be forwarded: ${stderr.trim()}`);
     return { port: local, close: () => control("cancel") };

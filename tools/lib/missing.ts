@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { basename, dirname, parse } from "node:path";
 import { SuiError } from "../../core/errors.ts";
-import { statOf } from "../../core/util/files.ts";
+import { entriesOf, statOf } from "../../core/util/files.ts";
 import { nearest } from "../../core/util/suggest.ts";
 import type { Place } from "../../core/workspace/workspace.ts";
 
@@ -11,8 +10,8 @@ const loosely = (name: string): string => name.normalize("NFKC").toLowerCase();
 
 /** In the folder above it, a name that differs by a slip, its case, its accents' form or its extension. */
 function likelyFor(path: string): string | undefined {
-  const names = statOf(dirname(path))?.isDirectory() ? readdirSync(dirname(path)).slice(0, NEIGHBOURS) : [];
-  const known = new Map(names.map((name) => [loosely(name), name]));
+  const entries = entriesOf(dirname(path)).slice(0, NEIGHBOURS);
+  const known = new Map(entries.map(({ name }) => [loosely(name), name]));
   const wanted = loosely(basename(path));
   const sameStem = [...known.keys()].find((name) => parse(name).name === parse(wanted).name);
   const found = known.get(wanted) ?? known.get(sameStem ?? nearest(wanted, [...known.keys()]) ?? "");

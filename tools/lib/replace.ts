@@ -30,9 +30,7 @@ export function withEndingsOf(before: string, next: string, usual: string): stri
   const endings = new Map<string, string[]>();
   for (const ended of before.split("\n").slice(0, -1).reverse()) {
     const [line, ending] = ended.endsWith("\r") ? [ended.slice(0, -1), "\r\n"] : [ended, "\n"];
-    const stack = endings.get(line) ?? [];
-    endings.set(line, stack);
-    stack.push(ending);
+    endings.getOrInsert(line, []).push(ending);
   }
   const lines = next.split("\n");
   const last = lines.pop();

@@ -6,6 +6,14 @@ export const nonEmpty = () =>
     v.check((text) => text.trim() !== "", "must not be empty"),
   );
 
+/** The arguments of `edit_file`, which are also one edit of `patch_files`. */
+export const EDIT = {
+  path: nonEmpty(),
+  old_str: v.string(),
+  new_str: v.string(),
+  replace_all: v.optional(v.boolean()),
+};
+
 /** Bounds are checked but left out of the schema that the model is sent, where each would cost bytes. */
 export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) =>
   v.pipe(

@@ -1,4 +1,5 @@
 /** Cuts Markdown into pieces that are parsed apart, since a parser's time can grow with the square of its input. */
+import { lineEnd } from "../../../core/workspace/lines.ts";
 
 /** A piece ends at the first gap between blocks after `usual` characters. Only a code block passes `most`. */
 export const PIECE = { usual: 3000, most: 12_000 };
@@ -10,8 +11,6 @@ export interface Piece {
 }
 
 const FENCE = /^ {0,12}(`{3,}(?=[^`]*$)|~{3,})/;
-
-const lineEnd = (text: string, at: number): number => text.indexOf("\n", at) + 1 || text.length;
 
 /** The line at `at`, or as much of it as fits in a piece without cutting a character in half. */
 function lineAt(text: string, at: number): string {

@@ -55,7 +55,7 @@ export class PageLog {
   }
 
   /** Chromium's error for a request, or the real cause where it is sui's own guard. */
-  explain(url: string, error: string): string {
+  private explain(url: string, error: string): string {
     const parsed = URL.parse(url);
     const blocked = !this.allowRemote && parsed && !isLocal(parsed) && error.includes("ERR_NAME_NOT_RESOLVED");
     return blocked ? "blocked, since allow_remote is off" : error;

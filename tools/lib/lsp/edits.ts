@@ -45,7 +45,7 @@ export async function noteErrors(context: ToolContext, needs: Access[]): Promise
     const place = need.kind === "write" ? agent.workspace.locate(need.path) : undefined;
     const spec = place?.inside ? await Promise.try(specFor, agent, place.path).catch(() => undefined) : undefined;
     const server = spec && Servers.of(agent).running(spec);
-    if (place && server) edited.set(server, [...(edited.get(server) ?? []), place.path]);
+    if (place && server) edited.getOrInsert(server, []).push(place.path);
   }
   const denied = edited.size ? agent.gate.deniedReads() : undefined;
   const pending = [...edited].map(async ([server, own]) => {

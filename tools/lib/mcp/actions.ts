@@ -52,15 +52,9 @@ async function list(client: Client, options: RequestOptions, name: string | unde
   const { tools } = await client.listTools(undefined, options);
   if (name) {
     const tool = tools.find((one) => one.name === name);
-    return tool
-      ? { text: describe(tool) }
-      : {
-          status: "error",
-          text: `There is no tool "${name}". ${suggest(
-            name,
-            tools.map((one) => one.name),
-          )}`,
-        };
+    if (tool) return { text: describe(tool) };
+    const names = tools.map((one) => one.name);
+    return { status: "error", text: `There is no tool "${name}". ${suggest(name, names)}` };
   }
   const full = tools.map(describe).join("\n");
   const brief = tools.map((tool) => `${tool.name}: ${oneLine(tool.description ?? "", 120)}`);

@@ -55,8 +55,7 @@ export async function askExa(
   const { run } = agent;
   const { refusalStatus, withServer } = await import("../mcp/connection.ts");
   const { endpoint: url, api_key, max_requests, timeout_seconds } = settingsOf(run);
-  const state = shared.get(run) ?? { requests: 0, cache: new Map() };
-  shared.set(run, state);
+  const state = shared.getOrInsert(run, { requests: 0, cache: new Map() });
   for (const [key, { at }] of state.cache) if (Date.now() - at > CACHE_MS) state.cache.delete(key);
   const key = JSON.stringify([url, name, args]);
   const hit = state.cache.get(key);
