@@ -1,5 +1,6 @@
+import type { Key } from "node:readline";
 import { ReadStream } from "node:tty";
-import { confirm, isCancel, log, select, text } from "@clack/prompts";
+import { isCancel, log, type SelectOptions, select, settings, text } from "@clack/prompts";
 import type { ApprovalAnswer, ApprovalRequest } from "../../core/gate/access.ts";
 import { guardTerminal } from "../../core/process/guardian.ts";
 import { printable } from "../../core/util/text.ts";
@@ -7,12 +8,19 @@ import { isTerminal, paintDiff, paintFor } from "./output.ts";
 
 const SHOW_CURSOR = "\x1b[?25h";
 
+/** A key that comes sooner after the question, or after another key, is part of a text that was being typed. */
+const PAUSE_MS = 350;
+const YES = /^y(?:es?)?$/i;
+
+type Terminal = { input: NodeJS.ReadStream; output: NodeJS.WriteStream };
+
 let keyboard: NodeJS.ReadStream | undefined;
 
+// As vim's keys they would move a menu from No to Yes, in any sentence that is typed ahead.
+for (const letter of "hjkl") settings.aliases.delete(letter);
+
 /** Runs clack prompts on stderr, with the guardian ready to restore the terminal. */
-export async function prompting<T>(
-  work: (io: { input: NodeJS.ReadStream; output: NodeJS.WriteStream }) => Promise<T>,
-): Promise<T> {
+export async function prompting<T>(work: (io: Terminal) => Promise<T>): Promise<T> {
   // With a message piped in, the keys come from the terminal that stderr is.
   const fd = isTerminal(0) ? 0 : 2;
   keyboard ??= fd === 0 ? process.stdin : new ReadStream(fd);
@@ -22,6 +30,22 @@ export async function prompting<T>(
   } finally {
     release();
   }
+}
+
+/** A menu whose first options are No and Yes. It starts on No, and a lone `y` or `yes` moves it to Yes. */
+function noOrYes<T>(menu: Terminal & SelectOptions<T>): ReturnType<typeof select<T>> {
+  const { input } = menu;
+  let [typed, typedAt] = ["…", Date.now()];
+  const onKey = (character: string | undefined, { sequence, name }: Key): void => {
+    if (!sequence || name === "return") return;
+    // After an arrow key, the place in the menu is the user's own.
+    if (!character) return void input.off("keypress", onKey);
+    const wasYes = YES.test(typed);
+    [typed, typedAt] = [(Date.now() - typedAt < PAUSE_MS ? typed : "") + character, Date.now()];
+    if (YES.test(typed) !== wasYes) input.emit("keypress", undefined, { name: wasYes ? "up" : "down" });
+  };
+  input.on("keypress", onKey);
+  return select(menu).finally(() => input.off("keypress", onKey));
 }
 
 /** Asks on the terminal. Undefined if the user cancels, or `signal` closes the question. */
@@ -35,11 +59,10 @@ export function askOnTerminal(request: ApprovalRequest, signal: AbortSignal): Pr
         : printable(list.join(", "));
     const detail = request.kind === "write" ? paintDiff(request.detail.trimEnd(), paint) : printable(request.detail);
     log.warn(`${paint.bold(printable(request.title))}\n${detail}`, io);
-    const choice = await select<"deny" | "explain" | "once" | "session" | "always">({
+    const choice = await noOrYes<"deny" | "explain" | "once" | "session" | "always">({
       ...io,
       signal,
       message: "Allow it?",
-      // "No" comes first, so that an Enter typed ahead approves nothing.
       options: [
         { value: "deny", label: "No" },
         { value: "once", label: "Yes, once" },
@@ -60,5 +83,10 @@ export function askOnTerminal(request: ApprovalRequest, signal: AbortSignal): Pr
 }
 
 /** A question on the terminal, to which Enter says no. */
-export const confirmOnTerminal = async (message: string): Promise<boolean> =>
-  (await prompting((io) => confirm({ ...io, message, initialValue: false }))) === true;
+export async function confirmOnTerminal(message: string): Promise<boolean> {
+  const options = [
+    { value: false, label: "No" },
+    { value: true, label: "Yes" },
+  ];
+  return (await prompting((io) => noOrYes({ ...io, message, options }))) === true;
+}

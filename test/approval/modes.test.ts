@@ -176,6 +176,36 @@ describe("on a terminal", () => {
     expect(box.model.last.results[1]).toEndWith("use c");
   });
 
+  test.each(["hello", "just do it", "y", "yes"])("%p, typed ahead, approves nothing", async (ahead) => {
+    const box = new Box();
+    box.model.reply(() => {
+      terminal.type(ahead);
+      return bash("touch a");
+    });
+    const terminal = new Terminal(box, ["do it"]);
+    await terminal.see("Allow it?");
+    terminal.type("\r");
+    expect(await terminal.child.exited).toBe(0);
+    expect(box.has("a")).toBe(false);
+  });
+
+  test("y picks yes, and more text takes that back", async () => {
+    const box = new Box();
+    box.model.reply(bash("touch a"), bash("touch b"));
+    const terminal = new Terminal(box, ["do it"], { rows: 60 });
+    for (const [command, typed] of [
+      ["touch a", "y\r"],
+      ["touch b", "you must not\r"],
+    ]) {
+      await terminal.see(new RegExp(`◆ +Allow it\\?[^◆]*bash\\(${command}\\)`));
+      // A key counts only after a pause.
+      await Bun.sleep(500);
+      terminal.type(typed);
+    }
+    expect(await terminal.child.exited).toBe(0);
+    expect(["a", "b"].map(box.has)).toEqual([true, false]);
+  });
+
   test("a command cannot repaint its prompt, and Ctrl+C stops the run", async () => {
     const box = new Box();
     box.model.reply(bash("touch x #\x1b[2K\rls"));
