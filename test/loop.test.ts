@@ -24,6 +24,25 @@ test("reads run side by side, and everything else in order", async () => {
   ]);
 });
 
+test("the same failing call gets a hint at the third time, and ends the turn at the tenth", async () => {
+  const box = new Box();
+  const missing = call("read_file", { path: "absent" });
+  box.model.reply(...Array(10).fill(missing));
+  expect(await box.sui(["go on"])).toMatchObject({ exit: 1, stderr: expect.stringContaining("same failing call") });
+  const hints = box.model.requests.map(({ raw }) => raw.split("has failed 3 times").length - 1);
+  expect(hints).toEqual([0, 0, 0, 1, 1, 1, 1, 1, 1, 1]);
+  box.model.reply(missing, "Done.");
+  expect((await box.sui(["--resume", "latest", "-p", "look again"])).exit).toBe(0);
+});
+
+test("calls that succeed, or fail with other work between, may repeat", async () => {
+  const box = new Box();
+  const retries = Array.from({ length: 11 }, () => [bash("false"), bash("false"), bash("true")]).flat();
+  box.model.reply(...Array(11).fill(bash("true")), ...retries, "Done.");
+  expect((await box.sui(["--yolo", "go on"])).exit).toBe(0);
+  expect(box.model.last.raw).not.toContain("times in a row");
+});
+
 test("max_turns ends the turn as unfinished, and a resume goes on", async () => {
   const box = new Box({ config: "[agent]\nmax_turns = 3" });
   box.model.reply(...Array.from({ length: 4 }, () => bash("echo x >> log")));

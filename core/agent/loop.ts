@@ -8,6 +8,7 @@ import type { Agent } from "./agent.ts";
 import { normalizeCalls } from "./arguments.ts";
 import { runCalls } from "./calls.ts";
 import { syncEpoch } from "./epoch.ts";
+import { Repeats } from "./repeats.ts";
 
 /** Requests left for one user message, or for one goal. */
 export interface Allowance {
@@ -21,6 +22,7 @@ const RESHAPES = 4;
 /** Returns when the model has answered. A limit throws Unfinished, and a stop throws the signal's reason. */
 export async function loop(agent: Agent, allowance: Allowance, signal: AbortSignal): Promise<void> {
   let wasEmpty = false;
+  const repeats = new Repeats(agent);
   for (;;) {
     agent.deliverQueued();
     if (allowance.used++ >= allowance.limit) {
@@ -50,6 +52,7 @@ export async function loop(agent: Agent, allowance: Allowance, signal: AbortSign
     const ended = calls.length ? await runCalls(agent, calls, signal) : answer.stop === "end";
     signal.throwIfAborted();
     if (ended && !agent.hasQueued) return;
+    repeats.note(calls);
   }
 }
 
