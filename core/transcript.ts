@@ -1,9 +1,11 @@
 /** The one reducer from events to what a front end shows. */
+
 import { MAIN, type Outcome, type StoredEvents, type SuiEvent } from "./events.ts";
 import type { ApprovalRequest } from "./gate/access.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { FileChange, ImageRef, TodoItem, ToolCall, ToolMessage } from "./messages.ts";
 import { addRequest, emptyTotals, type Totals } from "./model/usage.ts";
+import { table } from "./util/table.ts";
 import { oneLine, plural } from "./util/text.ts";
 import { duration } from "./util/time.ts";
 
@@ -57,14 +59,14 @@ export function callTitle({ args }: ToolCall): string {
   return oneLine(parts.join(" "), 200);
 }
 
-const VERBS: Record<string, string> = {
+const VERBS = table<string>({
   bash: "Run",
   read_file: "Read",
   edit_file: "Edit",
   write_file: "Write",
   patch_files: "Patch",
   mcp: "MCP",
-};
+});
 const ENDINGS = {
   ok: "",
   error: "failed",

@@ -1,7 +1,9 @@
 /** Allow and deny rules: `NAME` or `NAME(PATTERN)`. */
+
 import { join, relative, resolve } from "node:path";
 import { expandHome, workspaceStateDir } from "../paths.ts";
 import { readJson, statOf, writePrivate } from "../util/files.ts";
+import { table } from "../util/table.ts";
 import { isWithin, realPath } from "../workspace/real-path.ts";
 import type { Place } from "../workspace/workspace.ts";
 
@@ -15,7 +17,7 @@ export interface Rule {
   pattern?: string;
 }
 
-const SYNONYMS: Record<string, string> = { read_file: "read", write: "edit", write_file: "edit", edit_file: "edit" };
+const SYNONYMS = table<string>({ read_file: "read", write: "edit", write_file: "edit", edit_file: "edit" });
 
 export function parseRule(text: string): Rule | undefined {
   const [, written, pattern] = /^\s*(\w+)\s*(?:\((.+)\))?\s*$/s.exec(text) ?? [];

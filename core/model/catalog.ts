@@ -1,4 +1,5 @@
 import { EFFORTS, type Effort, type Pricing, type Wire } from "../settings/profiles.ts";
+import { table } from "../util/table.ts";
 import models from "./models.json";
 
 /** What is known of a model without asking its provider. */
@@ -33,12 +34,12 @@ export interface ModelEntry extends Partial<ModelFacts> {
 }
 
 /** A snapshot, written by scripts/update-models.ts. */
-export const MODELS = models as Record<string, ModelFacts>;
+export const MODELS = table(models as Record<string, ModelFacts>);
 
 /** Also finds `vendor/model`, as gateways spell it, and a dated release. */
 export function modelFacts(id: string): ModelFacts | undefined {
   const bare = id.slice(id.lastIndexOf("/") + 1).replace(/-\d{4}-?\d\d-?\d\d$/, "");
-  const name = [id, bare, bare.replaceAll(".", "-")].find((name) => Object.hasOwn(MODELS, name));
+  const name = [id, bare, bare.replaceAll(".", "-")].find((name) => name in MODELS);
   return name ? MODELS[name] : undefined;
 }
 
@@ -51,7 +52,7 @@ export function effortFor(facts: ModelFacts | undefined, asked: Effort | undefin
 }
 
 /** The vendors' own hosts: the usual key variable, and the model that writes summaries. */
-export const VENDOR_HOSTS: Record<string, { vendor: string; key_env: string; cheap_model: string }> = {
+export const VENDOR_HOSTS = table<{ vendor: string; key_env: string; cheap_model: string }>({
   "api.anthropic.com": { vendor: "anthropic", key_env: "ANTHROPIC_API_KEY", cheap_model: "claude-haiku-5-5" },
   "api.openai.com": { vendor: "openai", key_env: "OPENAI_API_KEY", cheap_model: "gpt-6-luna" },
   "api.deepseek.com": { vendor: "deepseek", key_env: "DEEPSEEK_API_KEY", cheap_model: "deepseek-flash" },
@@ -60,4 +61,4 @@ export const VENDOR_HOSTS: Record<string, { vendor: string; key_env: string; che
     key_env: "GEMINI_API_KEY",
     cheap_model: "gemini-flash-lite-latest",
   },
-};
+});

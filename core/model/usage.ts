@@ -1,4 +1,5 @@
 import type { Pricing } from "../settings/profiles.ts";
+import { table } from "../util/table.ts";
 import { sum } from "../util/text.ts";
 
 /** Tokens as the provider reported them. What it left out is absent, never zero. */
@@ -36,7 +37,7 @@ export interface RequestRecord {
 }
 
 /** Each speed tier's multiple of the standard price. */
-export const SPEED_PRICES: Record<string, number> = { flex: 0.5, fast: 2, priority: 2, ultrafast: 6 };
+export const SPEED_PRICES = table<number>({ flex: 0.5, fast: 2, priority: 2, ultrafast: 6 });
 
 function pricesFor(pricing: Pricing, prompt: number): Pricing {
   return pricing.tiers?.toSorted((a, b) => b.above - a.above).find((tier) => prompt > tier.above) ?? pricing;

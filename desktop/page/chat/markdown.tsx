@@ -5,12 +5,13 @@ import { Copy } from "lucide-preact";
 import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { type ComponentChildren, h, type VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { table } from "../../../core/util/table.ts";
 import { plural } from "../../../core/util/text.ts";
 import { Button, copy, Link } from "../parts.tsx";
 import { Output } from "./code.tsx";
 import { PIECE, type Piece, piecesOf } from "./pieces.ts";
 
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0", "#39": "'" };
+const ENTITIES = table<string>({ amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0", "#39": "'" });
 
 const MOST_CELLS = 3000;
 const MOST_MARKS = 300;
@@ -72,10 +73,7 @@ function one(token: MarkedToken, depth: number): ComponentChildren {
     case "text":
       return token.tokens
         ? inner(token.tokens)
-        : token.text.replace(
-            /&(#?\w+);/g,
-            (whole, name) => (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : whole) ?? whole,
-          );
+        : token.text.replace(/&(#?\w+);/g, (whole, name) => ENTITIES[name] ?? whole);
     case "escape":
       return token.text;
     case "space":

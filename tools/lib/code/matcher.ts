@@ -1,5 +1,7 @@
 /** The one text matcher of the code tools. A `Pattern` is plain data, so it can go to a worker. */
+
 import { messageOf, SuiError } from "../../../core/errors.ts";
+import { table } from "../../../core/util/table.ts";
 import { lineEnd, lineStart } from "../../../core/workspace/lines.ts";
 
 export interface Pattern {
@@ -15,7 +17,7 @@ export interface Pattern {
 /** Each is one pass over a file. More take longer than the pattern itself. */
 const MAX_PROBES = 8;
 
-const POSIX_CLASSES: Record<string, string> = {
+const POSIX_CLASSES = table<string>({
   alpha: "a-zA-Z",
   alnum: "a-zA-Z0-9",
   digit: "0-9",
@@ -26,7 +28,7 @@ const POSIX_CLASSES: Record<string, string> = {
   blank: " \\t",
   word: "\\w",
   punct: "!-/:-@\\[-`{-~",
-};
+});
 
 const longest = (texts: string[]): string => texts.reduce((best, one) => (one.length > best.length ? one : best), "");
 

@@ -1,9 +1,11 @@
 /** Which language server answers for a file, from which folder, and by which command. */
+
 import { basename, dirname, extname, join } from "node:path";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { SuiError } from "../../../core/errors.ts";
 import { languageServerSettings, type ServerSettings } from "../../../core/settings/language-servers.ts";
 import { statOf } from "../../../core/util/files.ts";
+import { table } from "../../../core/util/table.ts";
 import { shellQuote } from "../../../core/util/text.ts";
 import { isWithin } from "../../../core/workspace/real-path.ts";
 import { textIfAny } from "../../../core/workspace/text.ts";
@@ -86,13 +88,13 @@ const BUILT_IN: Record<string, Declared> = {
   },
 };
 
-const LANGUAGE_IDS: Record<string, string> = {
+const LANGUAGE_IDS = table<string>({
   tsx: "typescriptreact",
   jsx: "javascriptreact",
   js: "javascript",
   mjs: "javascript",
   cjs: "javascript",
-};
+});
 
 const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
 
