@@ -64,12 +64,17 @@ export default defineCommand({
       baseUrl: flags["base-url"],
       keyEnv: flags["key-env"],
     };
+    const defaultName = (): string => resolveProfile(new Config(process.cwd()), "solo").name;
+    // There may be none yet, or a broken one.
+    const before = await Promise.try(defaultName).catch(() => undefined);
     const { name, model } = await withDialog((dialog) => signIn(process.cwd(), request, dialog));
     if (flags.default) saveSetting(["default_profile"], name);
-    const isDefault = resolveProfile(new Config(process.cwd()), "solo").name === name;
+    const isDefault = defaultName() === name;
     printLine(
       `Saved profile "${name}", with ${model}, in ${configFile()}. Run \`sui${isDefault ? "" : ` --profile ${name}`}\`.`,
     );
+    if (isDefault && before && before !== name)
+      printLine(`It is now the default. \`sui --profile ${before}\` uses the one before.`);
     return EXIT.done;
   },
 });

@@ -130,10 +130,20 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     if (key.typed) settings.api_key = key.typed;
   }
 
+  const listAt = (base_url: string | undefined): Promise<Catalogue> => {
+    const tried = completeProfile(name, { ...settings, base_url });
+    // The keyring's entry has the same name for the old key and the new.
+    if (keepKey) dropListing(tried);
+    return catalogue(config, tried, { refresh: true, signal: dialog.signal });
+  };
+  let listed = await listAt(base_url);
+  // A server prints its address without the /v1 under which it serves.
+  if (listed.unlisted && base_url && URL.parse(base_url)?.pathname === "/") {
+    const versioned = new URL("v1", base_url).href;
+    const there = await listAt(versioned);
+    if (!there.problem || there.refused) [listed, settings.base_url] = [there, versioned];
+  }
   const draft = completeProfile(name, settings);
-  // The keyring's entry has the same name for the old key and the new.
-  if (keepKey) dropListing(draft);
-  const listed = await catalogue(config, draft, { refresh: true, signal: dialog.signal });
   // A variable may be set later, or only where sui will run.
   const unset = settings.key_env !== undefined && !process.env[settings.key_env];
   if (listed.refused && !unset) {

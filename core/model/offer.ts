@@ -25,6 +25,8 @@ export interface Catalogue {
   problem?: string;
   /** The problem is with the key or sign-in. */
   refused?: boolean;
+  /** The server answered, with something else than a list. */
+  unlisted?: boolean;
 }
 
 const maybe = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined);
@@ -106,7 +108,8 @@ export async function catalogue(
   } catch (error) {
     signal.throwIfAborted();
     const refused = error instanceof UsageError || isFailure(error, "auth");
-    return { ...catalogueOf(config, profile, listing), problem: oneLine(secrets.mask(messageOf(error)), 400), refused };
+    const problem = oneLine(secrets.mask(messageOf(error)), 400);
+    return { ...catalogueOf(config, profile, listing), problem, refused, unlisted: isFailure(error, "invalid") };
   }
 }
 

@@ -214,6 +214,19 @@ describe("keys and profiles", () => {
     expect(local.calls).toEqual([]);
   });
 
+  test("an address gets its /v1 if the models are there, and a new default is announced", async () => {
+    const box = emptyBox();
+    const server = new Compatible(box);
+    server.key = undefined;
+    server.intercept = ({ path }) => (path.startsWith("/v1") ? undefined : json({ error: "Not found" }, 404));
+    const { stdout, stderr } = await box.sui(["auth", "custom", "--base-url", server.origin, "--model", "alpha"], {
+      env: { ANTHROPIC_API_KEY: SERVICE_KEY, ANTHROPIC_BASE_URL: server.url },
+    });
+    expect(configOf(box).profiles["openai-compatible"].base_url).toBe(server.url);
+    expect(stderr).not.toContain("could not be listed");
+    expect(stdout).toContain("now the default. `sui --profile anthropic`");
+  });
+
   test("a key that may not list models is still saved", async () => {
     const box = emptyBox();
     const server = new Compatible(box);
