@@ -165,6 +165,11 @@ export function summaryText(
     if (!base.uncommitted.length) lines.push(`Merge:   git merge ${branch}`);
     lines.push(`Apply:   ${git} diff-tree -p --binary ${from} ${branch} | ${git} apply`);
     lines.push("         (changes files only, and keeps uncommitted work)");
+    if (base.uncommitted.length)
+      lines.push(
+        "",
+        `Before you push the branch: its first commit is your uncommitted work (${some(base.uncommitted)}).`,
+      );
     if (outcome.status !== "done") lines.push("", `Comparison ${outcome.status}: ${outcome.reason}`);
   } else if (outcome.status === "done") {
     lines.push(planText(state), "", `Plan mode ends here. To carry it out, in another mode: ${resume}`);

@@ -32,6 +32,10 @@ export class Repository {
     const env = Object.entries(environment).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
     const git = new Git(cwd, Object.fromEntries(env));
     const places = await git.lines(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).catch((error) => {
+      if (messageOf(error).includes("safe.directory")) {
+        const cure = "Run sui as that user, or if you trust them, add its root to safe.directory in your git config.";
+        throw new UsageError(`The repository at ${cwd} belongs to another user, so git refuses it. ${cure}`);
+      }
       const cure = "Run `git init` and make a first commit, or start in a repository.";
       throw new UsageError(`A mission needs a git repository, and ${cwd} is not in one. ${cure} (${messageOf(error)})`);
     });

@@ -103,12 +103,19 @@ describe("the user's checkout", () => {
     expect(exit).toBe(0);
     expect(stderr).toContain("Uncommitted work, as the first commit: gone.txt, lib é.js, main.js");
     expect(stderr).toMatch(/left out.*\.env/);
+    expect(stdout).toContain("its first commit is your uncommitted work (gone.txt, lib é.js, main.js)");
     expect(team.sentTo("a").at(-1)!.results[0]).not.toContain(".env");
     expect(team.subjects()).toEqual(["Uncommitted work from before the mission", "a: Write a.txt"]);
     expect(team.shippedPaths()).not.toContain(".env");
     expect(team.untouched()).toBe(before);
     team.sh(`cd sub; ${commandOf(stdout, "Apply")}`);
     expect(team.read("main.js")).toBe("staged\nmore\nlib good\n");
+  });
+
+  test("another user's repository is named as such", async () => {
+    const env = { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" };
+    const { exit, stderr } = await new Team(THREE).sui(["mission", "--yolo", "Do it."], { env });
+    expect({ exit, stderr }).toEqual({ exit: 2, stderr: expect.stringContaining("belongs to another user") });
   });
 
   test.each([

@@ -75,6 +75,7 @@ class MissionDriver implements Driver {
     );
     app.view = undefined;
     app.notice(summary, outcome.status === "done" ? "info" : outcome.status === "failed" ? "error" : "warning");
+    if (state.branch) app.flash("/copy copies one of these commands.");
     if (app.chat) app.chat.outcome = outcome;
     if (outcome.status !== "stopped") app.alert(`Mission ${outcome.status}`);
   }
