@@ -53,7 +53,7 @@ export function parseFlags<F extends Flags>(
         Object.entries(known).find(([long, { short }]) => typed === `--${long}` || (short && typed === `-${short}`)) ??
         [];
       if (!name || !flag) {
-        const match = nearest(typed.replace(/^-+/, ""), Object.keys(known));
+        const match = nearest(ELSEWHERE[typed] ?? typed.replace(/^-+/, ""), Object.keys(known));
         const other = words[0] && nearest(words[0], commands);
         const meant = other ? `\`sui ${other}\`, with the options after it` : match && `--${match}`;
         throw new UsageError(`Unknown option ${typed}. ${meant ? `Did you mean ${meant}?` : help}`);
@@ -67,6 +67,15 @@ export function parseFlags<F extends Flags>(
   }
   return { flags: flags as Parsed<F>, words };
 }
+
+/** Flags of other agents, by their names here. */
+const ELSEWHERE: Record<string, string> = {
+  "-c": "resume",
+  "--continue": "resume",
+  "-r": "resume",
+  "-m": "model",
+  "-v": "version",
+};
 
 const FLAG = /^(--?[A-Za-z][\w-]*)(?:=(.*))?$/s;
 

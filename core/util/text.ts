@@ -71,6 +71,8 @@ export function parseJson<T = unknown>(text: string): T | undefined {
   }
 }
 
+export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The first few of `items`, and how many more there are. */

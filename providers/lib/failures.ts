@@ -101,10 +101,10 @@ export function failureOf({ status, body, headers }: Refusal, profile: Profile):
   if (kind === "auth") {
     // A 403 has many causes, such as the region or terms to accept, which only its text tells apart.
     const why = status === 403 && message ? `: ${withoutKeys(message)}` : "";
-    const key = profile.key_env ? `${profile.key_env}, the key of ${where}` : `the credentials of ${where}`;
+    const key = profile.key_env ? `the key in ${profile.key_env} (${where})` : `the credentials of ${where}`;
     return new ProviderError(
       kind,
-      `${profile.host} refused access (${label}${why}). Check ${key}, and its right to ${profile.model}.`,
+      `${profile.host} refused access (${label}${why}). Check ${key}, and that the account may use ${profile.model}.`,
     );
   }
   const said = `${profile.host} answered ${label}${message ? `: ${oneLine(message, 2000).replace(/\.$/, "")}` : ""}`;

@@ -43,7 +43,8 @@ export async function fetchList<Item>(
   const answer = await fetchJson<Record<string, Item[]>>(url, call);
   // A restricted key may run models that it may not list.
   if (answer.status === 403) throw new ProviderError("invalid", `${answer.host} refused to list them (HTTP 403).`);
-  if (!answer.ok) throw explain?.(answer) ?? failureOf(answer, { ...profile, model: profile.model || "list models" });
+  if (!answer.ok)
+    throw explain?.(answer) ?? failureOf(answer, { ...profile, model: profile.model || "the list of models" });
   const list = answer.body[key];
   if (!Array.isArray(list)) throw new ProviderError("invalid", `${answer.host} did not answer with a list of models.`);
   return list.filter((item) => typeof item === "object" && item !== null);

@@ -26,6 +26,8 @@ test.each([
   [["sessions", "prune", "--limit", "5"], '`sui sessions prune` takes no "--limit"'],
   [["version"], "Did you mean `sui --version`?"],
   [["resume", "latest"], "Did you mean `sui --resume`?"],
+  [["--continue"], "Did you mean --resume?"],
+  [["-m", "x"], "Did you mean --model?"],
   [["--mdoe", "auto", "x"], "Did you mean --mode?"],
   [["--mode", "auot", "x"], 'Did you mean "auto"?'],
   [["--yolo", "--mode", "plan", "x"], "disagree"],

@@ -32,7 +32,7 @@ describe.each([...WIRES])("%s", (wire) => {
   );
 
   test.each([
-    ["auth", error(401, "authentication_error", `Bad key ${KEY.slice(0, 14)}…`), "Check TEST_KEY"],
+    ["auth", error(401, "authentication_error", `Bad key ${KEY.slice(0, 14)}…`), "Check the key in TEST_KEY"],
     ["quota", error(429, "insufficient_quota"), "Out of quota or credit"],
     ["billing", error(400, "invalid_request_error", "Your credit balance is too low"), "Out of quota or credit"],
     ["invalid", error(400, "invalid_request_error", `Field x is unknown (${KEY})`), "Field x is unknown"],

@@ -293,3 +293,35 @@ test("what a long turn drops from the screen's memory comes back by scrolling, o
   expect(tui.screen.match(/step-\d+/g)).toEqual(steps.map((i) => `step-${i}`));
   expect(tui.screen.match(/9 tools/g)).toHaveLength(steps.length);
 });
+
+test("a tool with the name of a member of every object is only an unknown tool", async () => {
+  const box = new Box();
+  box.model.reply(call("toString", {}), call("constructor", {}), call("__proto__", {}), "Fine.");
+  const tui = await Tui.open(box);
+  tui.send("go");
+  await tui.see("Fine.");
+});
+
+test("the diff of a CRLF file shows no line end", async () => {
+  const box = new Box({ files: { f: "one\r\ntwo\r\nlast\r\n" } });
+  box.model.reply(call("edit_file", { path: "f", old_str: "one", new_str: "1" }), "Done.");
+  const tui = await Tui.open(box);
+  tui.send("go");
+  await tui.see(/Change f.*3 +last/s);
+  expect(tui.screen).not.toContain("␍");
+  await tui.answer("y");
+  await tui.see(/3 +last.*Done\./s);
+  expect(tui.screen).not.toContain("␍");
+});
+
+test("after a one-turn run, the first chat says how to go on with it; /compact is explained", async () => {
+  const box = new Box();
+  await box.sui(["say hello"]);
+  const tui = await Tui.open(box);
+  await tui.see("/resume goes on with a one-turn run");
+  tui.send("/compact");
+  await tui.see("fold by themselves");
+  tui.type(ctrl("u"));
+  tui.send("/modle");
+  await tui.see("Did you mean /model?");
+});

@@ -16,9 +16,12 @@ const RECENT_MS = 600_000;
 
 export async function openFirstChat(app: App): Promise<void> {
   const { session, fresh, pick } = app.options;
-  const latest = fresh ? undefined : latestRun(new Workspace(session.cwd).root, LATEST.chat);
+  const { root } = new Workspace(session.cwd);
+  const latest = fresh ? undefined : latestRun(root, LATEST.chat);
+  const onlyHeadless = !fresh && !pick && !session.resume && !latest && latestRun(root, LATEST.run);
   const picked = pick && (await (await import("./pick.ts")).pickChat(app));
   await openChat(app, { ...session, resume: pick ? picked || undefined : (session.resume ?? latest?.id) });
+  if (onlyHeadless && app.chat) app.flash("This is a new chat. /resume goes on with a one-turn run.");
 }
 
 /** The open chat stays open unless another has been opened. */

@@ -16,6 +16,8 @@ export async function runCommand(app: App, name: string, args: string): Promise<
   await app.opening;
   const all = await slashCommands(app);
   const command = all.find((one) => one.name === name) ?? all.find((one) => isCalled(one, name.toLowerCase()));
+  if (!command && name === "compact")
+    throw new SuiError("There is no need for /compact: old messages fold by themselves. /new starts an empty chat.");
   if (!command) {
     const names = all.map((one) => one.name);
     const meant = nearest(name, names);

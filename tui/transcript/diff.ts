@@ -1,6 +1,6 @@
 /** Unified diffs as painted rows, with line numbers and syntax colours. */
 import type { FileChange } from "../../core/messages.ts";
-import { plural, sum } from "../../core/util/text.ts";
+import { linesOf, plural, sum } from "../../core/util/text.ts";
 import { chop, fit, safe, spaces, widthOf } from "../style/text.ts";
 import { fill, ink, type Paint, theme } from "../style/theme.ts";
 import { highlight } from "./highlight.ts";
@@ -74,7 +74,7 @@ function hunkRows(body: Line[], language: string | undefined, digits: number, wi
 
 /** Rows for one or more diffs. Any line that is not part of a hunk is shown too. */
 export function diffRows(diff: string, width: number): string[] {
-  const lines = diff.replace(/\n$/, "").split(/\r?\n/);
+  const lines = linesOf(diff);
   const several = (diff.match(/^--- .*\n\+\+\+ /gm)?.length ?? 0) > 1;
   const highest = diff
     .matchAll(/^@@ -(\d+),(\d+) \+(\d+),(\d+)/gm)
@@ -102,7 +102,7 @@ export function diffRows(diff: string, width: number): string[] {
 
 /** The first `limit` lines of a diff, each cut to a few rows. */
 export function diffExcerpt(diff: string, width: number, limit: number): string[] {
-  const lines = diff.replace(/\n$/, "").split("\n");
+  const lines = linesOf(diff);
   const shown = lines
     .slice(0, limit + 3)
     .map((line) => (line.length > width * 3 ? `${line.slice(0, width * 3)}…` : line));

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import type { Secrets } from "../../../core/secrets.ts";
 import { sha256 } from "../../../core/util/hash.ts";
+import { linesOf } from "../../../core/util/text.ts";
 import { countLines, lineEnd, lineStart, skipLines } from "../../../core/workspace/lines.ts";
 import { decodeText, readBytes, type TextFile } from "../../../core/workspace/text.ts";
 import { maskedAhead } from "../change.ts";
@@ -42,8 +43,6 @@ const REACH_LINES = 1500;
 const IMPORT_LINES = 12;
 const LEAD_LINES = 30;
 const LEADING = /^\s*(?:\/\/|\/\*|\*|#(?!\s*(?:include|define|endif|if|else))|@|\[[A-Z]|template\b)/;
-
-const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
 
 /** A long line is shown around `column`, which counts from 0. */
 function shorten(line: string, column = 0): string {
