@@ -185,7 +185,7 @@ test("what goes wrong is said in sui's words", async () => {
   box.model.reply({ status: 401, body: { error: { message: "bad key" } } });
   const acp = await connect(box, { init: { clientCapabilities: { auth: { terminal: true } } } });
   const { prompt } = await acp.open();
-  expect((await refusal(prompt("hi"))).message).toContain("Check TEST_KEY");
+  expect((await refusal(prompt("hi"))).message).toContain("Check the key in TEST_KEY");
   expect((await refusal(prompt({ type: "image", mimeType: "image/png", data: PNG }))).message).toContain("image_input");
   expect((await refusal(acp.open({ cwd: "project" }))).message).toContain("absolute path");
   expect((await refusal(acp.request("_sui/history", { sessionId: 1 }))).code).toBe(-32602);
