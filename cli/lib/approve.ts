@@ -8,16 +8,16 @@ import { isTerminal, paintDiff, paintFor } from "./output.ts";
 
 const SHOW_CURSOR = "\x1b[?25h";
 
-/** A key that comes sooner after the question, or after another key, is part of a text that was being typed. */
-const PAUSE_MS = 350;
+const DRAIN_MS = 10;
 const YES = /^y(?:es?)?$/i;
 
 type Terminal = { input: NodeJS.ReadStream; output: NodeJS.WriteStream };
 
 let keyboard: NodeJS.ReadStream | undefined;
 
-// As vim's keys they would move a menu from No to Yes, in any sentence that is typed ahead.
+// These would move a menu from No to Yes while a sentence is typed or corrected.
 for (const letter of "hjkl") settings.aliases.delete(letter);
+for (const arrow of ["left", "right"] as const) settings.actions.delete(arrow);
 
 /** Runs clack prompts on stderr, with the guardian ready to restore the terminal. */
 export async function prompting<T>(work: (io: Terminal) => Promise<T>): Promise<T> {
@@ -32,20 +32,35 @@ export async function prompting<T>(work: (io: Terminal) => Promise<T>): Promise<
   }
 }
 
-/** A menu whose first options are No and Yes. It starts on No, and a lone `y` or `yes` moves it to Yes. */
-function noOrYes<T>(menu: Terminal & SelectOptions<T>): ReturnType<typeof select<T>> {
-  const { input } = menu;
-  let [typed, typedAt] = ["…", Date.now()];
-  const onKey = (character: string | undefined, { sequence, name }: Key): void => {
-    if (!sequence || name === "return") return;
-    // After an arrow key, the place in the menu is the user's own.
-    if (!character) return void input.off("keypress", onKey);
-    const wasYes = YES.test(typed);
-    [typed, typedAt] = [(Date.now() - typedAt < PAUSE_MS ? typed : "") + character, Date.now()];
-    if (YES.test(typed) !== wasYes) input.emit("keypress", undefined, { name: wasYes ? "up" : "down" });
+/** Drops the keys that were pressed before there was a question, and says whether there were any. */
+async function dropTypeAhead(input: NodeJS.ReadStream): Promise<boolean> {
+  let any = false;
+  const drop = (): void => {
+    any = true;
+  };
+  input.setRawMode(true).on("data", drop).resume();
+  // Twice, so that the input is polled in between however late the first timer fires.
+  await Bun.sleep(DRAIN_MS);
+  await Bun.sleep(DRAIN_MS);
+  input.off("data", drop);
+  return any;
+}
+
+/** A menu whose first options are No and Yes. It starts on No. Typing `y` or `yes` moves it to Yes, and other text to No. */
+async function noOrYes<T>(menu: Terminal & SelectOptions<T>): ReturnType<typeof select<T>> {
+  const { input, options } = menu;
+  // What follows type-ahead is the rest of that text.
+  let typed = (await dropTypeAhead(input)) ? "…" : "";
+  let at = 0;
+  const onKey = (character: string | undefined, { name }: Key): void => {
+    if (name === "up" || name === "down") at = (at + (name === "up" ? options.length - 1 : 1)) % options.length;
+    if (!character || name === "return" || name === "enter") return;
+    typed = name === "backspace" ? typed.slice(0, -1) : typed + character;
+    const wanted = YES.test(typed) ? 1 : 0;
+    while (at !== wanted) input.emit("keypress", undefined, { name: at < wanted ? "down" : "up" });
   };
   input.on("keypress", onKey);
-  return select(menu).finally(() => input.off("keypress", onKey));
+  return select(menu).finally(() => input.off("keypress", onKey).setRawMode(false).pause());
 }
 
 /** Asks on the terminal. Undefined if the user cancels, or `signal` closes the question. */

@@ -176,7 +176,19 @@ describe("on a terminal", () => {
     expect(box.model.last.results[1]).toEndWith("use c");
   });
 
-  test.each(["hello", "just do it", "y", "yes"])("%p, typed ahead, approves nothing", async (ahead) => {
+  test.each([
+    ["", "y", true],
+    ["", "yes", true],
+    ["", "n\x7fy", true],
+    ["", "no way", false],
+    ["", "y\x1b[Hou must not", false],
+    ["", `${DOWN}no`, false],
+    ["", "hello\x1b[D\x1b[D", false],
+    ["just do it", "", false],
+    ["y\r", "", false],
+    [DOWN, "", false],
+    ["it is not read", "y", false],
+  ])("with %j typed ahead, %j and Enter approve: %p", async (ahead, typed, approved) => {
     const box = new Box();
     box.model.reply(() => {
       terminal.type(ahead);
@@ -184,26 +196,9 @@ describe("on a terminal", () => {
     });
     const terminal = new Terminal(box, ["do it"]);
     await terminal.see("Allow it?");
-    terminal.type("\r");
+    terminal.type(`${typed}\r`);
     expect(await terminal.child.exited).toBe(0);
-    expect(box.has("a")).toBe(false);
-  });
-
-  test("y picks yes, and more text takes that back", async () => {
-    const box = new Box();
-    box.model.reply(bash("touch a"), bash("touch b"));
-    const terminal = new Terminal(box, ["do it"], { rows: 60 });
-    for (const [command, typed] of [
-      ["touch a", "y\r"],
-      ["touch b", "you must not\r"],
-    ]) {
-      await terminal.see(new RegExp(`◆ +Allow it\\?[^◆]*bash\\(${command}\\)`));
-      // A key counts only after a pause.
-      await Bun.sleep(500);
-      terminal.type(typed);
-    }
-    expect(await terminal.child.exited).toBe(0);
-    expect(["a", "b"].map(box.has)).toEqual([true, false]);
+    expect(box.has("a")).toBe(approved);
   });
 
   test("a command cannot repaint its prompt, and Ctrl+C stops the run", async () => {

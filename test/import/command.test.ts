@@ -171,7 +171,7 @@ test("on a terminal it shows the price, asks, and spends only after a yes", asyn
   const box = boxWith(talk(500), PRICED);
   for (const [keys, agreed] of [
     ["\r", false],
-    ["\x1b[B\r", true],
+    ["y\r", true],
   ] as const) {
     const terminal = new Terminal(box, ["import", "chat.jsonl"], { cols: 120 });
     await terminal.see(/would cost about \$.*Summarise them now\?/s);
