@@ -28,19 +28,29 @@ test("the same failing call gets a hint at the third time, and ends the turn at 
   const box = new Box();
   const missing = call("read_file", { path: "absent" });
   box.model.reply(...Array(10).fill(missing));
-  expect(await box.sui(["go on"])).toMatchObject({ exit: 1, stderr: expect.stringContaining("same failing call") });
-  const hints = box.model.requests.map(({ raw }) => raw.split("has failed 3 times").length - 1);
+  expect(await box.sui(["go on"])).toMatchObject({
+    exit: 1,
+    stderr: expect.stringContaining("repeating a failing call"),
+  });
+  const hints = box.model.requests.map(({ raw }) => raw.split("You keep repeating").length - 1);
   expect(hints).toEqual([0, 0, 0, 1, 1, 1, 1, 1, 1, 1]);
   box.model.reply(missing, "Done.");
   expect((await box.sui(["--resume", "latest", "-p", "look again"])).exit).toBe(0);
 });
 
-test("calls that succeed, or fail with other work between, may repeat", async () => {
+test("failing calls that take turns, or come with one that succeeds, are a loop too", async () => {
   const box = new Box();
-  const retries = Array.from({ length: 11 }, () => [bash("false"), bash("false"), bash("true")]).flat();
-  box.model.reply(...Array(11).fill(bash("true")), ...retries, "Done.");
+  box.model.reply(...Array.from({ length: 16 }, (_, i) => bash(["false", "exit 2", "true"][i % 3])));
+  expect(await box.sui(["--yolo", "go on"])).toMatchObject({ exit: 1, stderr: expect.stringContaining("repeating") });
+});
+
+test("calls may repeat while they succeed, their results change, or other work comes between", async () => {
+  const box = new Box();
+  const retries = Array.from({ length: 11 }, (_, i) => [bash("false"), bash(`echo ${i} > f`)]).flat();
+  const polls = Array(11).fill(bash("echo >> n; wc -l n; false"));
+  box.model.reply(...Array(11).fill(bash("true")), ...polls, ...retries, "Done.");
   expect((await box.sui(["--yolo", "go on"])).exit).toBe(0);
-  expect(box.model.last.raw).not.toContain("times in a row");
+  expect(box.model.last.raw).not.toContain("You keep repeating");
 });
 
 test("max_turns ends the turn as unfinished, and a resume goes on", async () => {

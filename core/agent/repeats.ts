@@ -1,33 +1,37 @@
-/** A model can send the same failing call until the money runs out. It is told, and then stopped. */
+/** A model can repeat failing calls until the money runs out. It is told, and then stopped. */
 import { Unfinished } from "../errors.ts";
 import type { ToolCall } from "../messages.ts";
 import type { Agent } from "./agent.ts";
 
-const TELL_AT = 3;
-const STOP_AT = 10;
+const TELL_AT = 2;
+const STOP_AT = 9;
+const HINT =
+  "You keep repeating a call that fails in the same way. Fix the cause if that is yours to fix, or report what stops you. " +
+  "To wait for something, wait inside one command.";
 
 export class Repeats {
-  private last = "";
+  /** Each step so far: its calls with their results. */
+  private readonly seen = new Set<number | bigint>();
+  /** Steps that failed again, since the last one that brought anything new. */
   private count = 0;
 
   constructor(private readonly agent: Agent) {}
 
   /** Takes the calls of each reply, once their results are in. */
   note(calls: ToolCall[]): void {
-    const { agent } = this;
-    const results = calls.length ? agent.memory.tail.slice(-calls.length) : [];
-    const failed =
-      results.length > 0 && results.every(({ message }) => message.role === "tool" && message.status !== "ok");
-    const step = failed ? JSON.stringify(calls.map(({ name, args, malformed }) => [name, malformed ?? args])) : "";
-    this.count = failed && step === this.last ? this.count + 1 : 1;
-    this.last = step;
-    if (this.count === TELL_AT) {
-      const text = `The same call has failed ${TELL_AT} times in a row. Try another way, or report what stops you. To wait for something, wait inside one command.`;
-      agent.queue({ text, runtime: true });
-    } else if (this.count >= STOP_AT && !agent.hasQueued) {
-      throw new Unfinished(
-        `The model sent the same failing call ${STOP_AT} times in a row. Tell it how to go on, or pick another model.`,
-      );
+    const { agent, seen } = this;
+    if (!calls.length) return;
+    const results = agent.memory.tail.slice(-calls.length).map(({ message }) => message);
+    const sent = calls.map(({ name, args, malformed }) => [name, malformed ?? args]);
+    const step = Bun.hash(JSON.stringify([sent, results.map(({ text }) => text)]));
+    // A message from the user is news too.
+    if (!seen.has(step) || agent.hasQueued) {
+      seen.add(step);
+      this.count = 0;
+    } else if (results.some((result) => result.role === "tool" && result.status !== "ok")) {
+      if (++this.count === TELL_AT) agent.queue({ text: HINT, runtime: true });
+      if (this.count === STOP_AT)
+        throw new Unfinished("The model keeps repeating a failing call. Tell it how to go on, or pick another model.");
     }
   }
 }
