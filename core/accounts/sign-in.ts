@@ -108,10 +108,13 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     request.baseUrl ??
     (await chooseAddress(service, before ? (before.base_url ?? usual.base_url) : keyAddress, dialog));
   // Servers' docs often show the address of the endpoint, not its base.
-  const base_url = checked("base_url", "The address", given)?.replace(
+  const address = checked("base_url", "The address", given)?.replace(
     /\/(?:chat\/completions|responses|messages)\/?$/,
     "",
   );
+  // They also often leave out the /v1 under which it serves.
+  const versioned = address && !/\/v1\/?$/.test(address) ? `${address.replace(/\/$/, "")}/v1` : undefined;
+  const base_url = versioned && versioned === before?.base_url ? versioned : address;
   // A key, and what was said of a model, belong to the server that they were given for.
   const kept = before?.base_url === base_url ? before : undefined;
   let settings: ProfileSettings = { model: found?.model ?? usual.model ?? "", ...kept, kind, base_url };
@@ -137,9 +140,7 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     return catalogue(config, tried, { refresh: true, signal: dialog.signal });
   };
   let listed = await listAt(base_url);
-  // A server prints its address without the /v1 under which it serves.
-  if (listed.unlisted && base_url && URL.parse(base_url)?.pathname === "/") {
-    const versioned = new URL("v1", base_url).href;
+  if (listed.unlisted && versioned && base_url !== versioned && base_url !== keyAddress) {
     const there = await listAt(versioned);
     if (!there.problem || there.refused) [listed, settings.base_url] = [there, versioned];
   }

@@ -225,6 +225,9 @@ describe("keys and profiles", () => {
     expect(configOf(box).profiles["openai-compatible"].base_url).toBe(server.url);
     expect(stderr).not.toContain("could not be listed");
     expect(stdout).toContain("now the default. `sui --profile anthropic`");
+    box.write(box.configFile, `${box.read(box.configFile)}context_window = 9000\n`);
+    expect((await box.sui(["auth", "custom", "--base-url", server.origin, "--model", "alpha"])).exit).toBe(0);
+    expect(configOf(box).profiles["openai-compatible"]).toMatchObject({ base_url: server.url, context_window: 9000 });
   });
 
   test("a key that may not list models is still saved", async () => {

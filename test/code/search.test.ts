@@ -353,7 +353,7 @@ test("a name in a comment, a member or a sort key costs no parsing, and hides no
     "member.c": "struct a {\n\tunion { int b;\n\t} needle;\n};",
     "sort.py": "needle.sort(key=lambda one: one)",
     "glob.c": 'char q = \'"\', *glob = "src/*.c"; // or /*\nint needle(void) {}\n/* end */',
-    "raw.cc": 'auto glob = R"(\n/*.c\n)";\nint needle() {}\n/* end */',
+    "raw.cc": 'auto glob = R"--(\n/*.c\n)--";\nint needle() {}\n/* end */',
     "type.c": "typedef struct\n  {\n  int a;\n  } needle;",
   };
   const box = new Box({ files });

@@ -91,7 +91,8 @@ const declaresFunction = (node: Node | null): boolean =>
       ));
 
 /** Strings are matched too, since one may hold the start of a comment. */
-const C_TOKEN = /\/\*.*?(?:\*\/|$)|\/\/[^\n]*|R"(\w*)\(.*?(?:\)\1"|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'/gs;
+const C_TOKEN =
+  /\/\*.*?(?:\*\/|$)|\/\/[^\n]*|R"([^\s(]{0,16})\(.*?(?:\)\1"|$)|"(?:\\\r?.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])'/gs;
 
 const C = {
   kinds: {
