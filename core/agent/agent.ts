@@ -1,3 +1,4 @@
+import { maskStoredTokens } from "../accounts/mask.ts";
 import { messageOf, SuiError, Unfinished } from "../errors.ts";
 import { MAIN, type Outcome } from "../events.ts";
 import type { Mode } from "../gate/access.ts";
@@ -9,11 +10,13 @@ import type { Profile } from "../model/profile.ts";
 import { Commands } from "../process/commands.ts";
 import type { Run } from "../run.ts";
 import type { Sandbox, SandboxOptions } from "../sandbox/sandbox.ts";
+import type { Secrets } from "../secrets.ts";
 import { agentSettings } from "../settings/agent.ts";
 import { approvalSettings } from "../settings/approval.ts";
 import { sha256 } from "../util/hash.ts";
 import { readGuidance } from "../workspace/guidance.ts";
 import { type Image, storeImages } from "../workspace/image.ts";
+import { maskProjectSecrets } from "../workspace/project-secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { settleOpenCalls } from "./calls.ts";
 import type { Epoch } from "./epoch.ts";
@@ -92,6 +95,14 @@ export class Agent {
     if (this.hasQueued) this.deliverQueued();
   }
 
+  /** With the keys that have been saved since the last look. For any text that has just come from outside. */
+  freshSecrets(): Secrets {
+    const { secrets } = this.run;
+    maskStoredTokens(secrets);
+    maskProjectSecrets(this.workspace.root, secrets);
+    return secrets;
+  }
+
   /** A fork keeps its parent's, since it shares that prefix. */
   get cacheKey(): string {
     return `sui-${sha256(this.run.info.forkOf ?? this.run.info.id).slice(0, 24)}`;
@@ -166,7 +177,7 @@ export class Agent {
       extra.push(await hook.guidance?.(this));
       notes.push(await hook.beforeTurn?.(this, input?.text));
     }
-    const text = this.run.secrets.mask(extra.filter(Boolean).join("\n\n"));
+    const text = this.freshSecrets().mask(extra.filter(Boolean).join("\n\n"));
     this.guidance = { text, hash: sha256(text) };
 
     const before = this.lastTurn;
@@ -207,8 +218,8 @@ export class Agent {
   }
 
   private toMessage({ text, images, runtime }: Input): UserMessage {
-    const { journal, secrets } = this.run;
-    return { role: "user", text: secrets.maskKnown(text), images: storeImages(journal, images), runtime };
+    const masked = this.freshSecrets().maskKnown(text);
+    return { role: "user", text: masked, images: storeImages(this.run.journal, images), runtime };
   }
 
   private add(message: UserMessage, notes: (string | undefined)[] = []): void {

@@ -1,5 +1,4 @@
 /** What happens around every tool call: validation, approval, journaling, masking, bounds and cancellation. */
-import { maskStoredTokens } from "../accounts/mask.ts";
 import { JournalError, messageOf } from "../errors.ts";
 import type { Access } from "../gate/access.ts";
 import { Denied } from "../gate/decision.ts";
@@ -97,9 +96,7 @@ function failure(error: unknown, signal: AbortSignal, started: boolean): Settled
 }
 
 function record(agent: Agent, call: ToolCall, result: Settled): void {
-  const { journal, secrets } = agent.run;
-  maskStoredTokens(secrets);
-  maskProjectSecrets(agent.workspace.root, secrets);
+  const secrets = agent.freshSecrets();
   const masked = (_key: string, value: unknown): unknown => (typeof value === "string" ? secrets.mask(value) : value);
   agent.memory.add({
     role: "tool",
@@ -107,7 +104,7 @@ function record(agent: Agent, call: ToolCall, result: Settled): void {
     name: call.name,
     status: result.status ?? "ok",
     text: bound(agent, secrets.mask(result.text), result.maxBytes) || "(no output)",
-    images: storeImages(journal, result.images),
+    images: storeImages(agent.run.journal, result.images),
     details: result.details && JSON.parse(JSON.stringify(result.details, masked)),
   });
 }

@@ -9,16 +9,16 @@ const TOLD_BYTES = 16_000;
 
 /** The user's own `!command`: it needs no approval or sandbox, and the model hears of it with the next message. */
 export async function runShell(app: App, chat: Chat, command: string, signal: AbortSignal): Promise<void> {
-  const { agent, run } = chat.session;
+  const { agent } = chat.session;
   const call = { id: "", name: "bash", args: JSON.stringify({ command }) };
   const item: CallItem = { kind: "call", call, output: "", startedAt: Date.now(), byUser: true };
   chat.transcript.items.push(item);
   const onProgress = (latest: string): void => {
-    item.output = run.secrets.mask(latest);
+    item.output = agent.freshSecrets().mask(latest);
     app.redraw();
   };
   const { output, exit } = await agent.commands.run(command, { timeoutMs: TIMEOUT_MS, signal, onProgress });
-  const text = run.secrets.mask(output);
+  const text = agent.freshSecrets().mask(output);
   const summary = exit === null ? "stopped" : `exit ${exit}`;
   const status = exit === 0 ? "ok" : exit === null ? "stopped" : "error";
   item.endedAt = Date.now();

@@ -10,10 +10,10 @@ const SHOWN_BYTES = 20_000;
 export default defineSlash({
   summary: "Watch or stop the commands that run in the background",
   async run(app) {
-    const { agent, run } = app.session;
+    const { agent } = app.session;
     const choices = [...agent.commands.jobs].reverse().map(([id, job]) => ({
       value: { id, job },
-      label: oneLine(run.secrets.mask(job.command), 300),
+      label: oneLine(agent.freshSecrets().mask(job.command), 300),
       cells: [job.alive ? "running" : `exit ${job.exit ?? ""}`, id],
     }));
     if (!choices.length) throw new SuiError("The model has started no job in the background.");
@@ -21,7 +21,7 @@ export default defineSlash({
     if (!picked) return;
     const { id, job } = picked;
     const body = (width: number): string[] => {
-      const output = run.secrets.mask(job.output.latest(SHOWN_BYTES)).trimEnd();
+      const output = agent.freshSecrets().mask(job.output.latest(SHOWN_BYTES)).trimEnd();
       return output ? chop(safeOutput(output), width) : [ink.dim("No output since the model last read it.")];
     };
     job.onOutput = () => app.redraw();
