@@ -1,11 +1,9 @@
 /** A goal keeps an agent working, turn after turn, until it holds. */
 import type { Outcome } from "../events.ts";
-import { leafSource } from "../memory/tree.ts";
-import { askWithRetries, lonePrompt } from "../model/request.ts";
-import { byteLength, clip, tail } from "../util/text.ts";
+import { clip } from "../util/text.ts";
 import { fingerprint } from "../workspace/fingerprint.ts";
 import type { Agent, Input } from "./agent.ts";
-import judgeText from "./judge.md" with { type: "text" };
+import { check, judge } from "./verdict.ts";
 
 export interface Goal {
   text: string;
@@ -13,19 +11,15 @@ export interface Goal {
   until?: string;
 }
 
-interface Verdict {
-  met: boolean;
-  why: string;
-}
-
 const IDLE_TURNS = 3;
-const CHECK_TIMEOUT_MS = 1_800_000;
+const UNWATCHED = "goal unwatched";
 
 export const activeGoal = ({ run, id }: Agent): Goal | undefined => run.journal.get(id, "goal");
 
 export function setGoal({ run, id }: Agent, goal: Goal, status: "active" | "met" | "halted", reason?: string): void {
   run.journal.atomically(() => {
     run.journal.set(id, "goal", status === "active" ? goal : undefined);
+    run.journal.set(id, UNWATCHED, undefined);
     run.journal.append(id, { type: "goal", ...goal, status, reason });
   });
 }
@@ -38,6 +32,12 @@ export function parseGoal(typed: string): Goal | undefined {
 
 export const goalMessage = ({ text, until }: Goal): string =>
   `Goal: ${text}${until ? `\nIt holds when this command exits 0: ${until}` : ""}`;
+
+/** Whether the model has been free to edit under this goal. That outlasts the mode, since the edits do. */
+function unwatched({ run, id, gate }: Agent): boolean {
+  if (gate.mode === "edits" || gate.mode === "auto") run.journal.set(id, UNWATCHED, true);
+  return run.journal.get(id, UNWATCHED) === true;
+}
 
 /** Runs turns while a goal is active, and one turn otherwise. A goal outlives a stop, a failure and a limit. */
 export async function pursue(agent: Agent, input: Input | undefined, signal: AbortSignal): Promise<Outcome> {
@@ -53,6 +53,7 @@ export async function pursue(agent: Agent, input: Input | undefined, signal: Abo
   try {
     for (;;) {
       const before = await fingerprint(agent);
+      unwatched(agent);
       // After a restart between two turns there is nothing to go on with: the check comes first.
       const resting = !next && !agent.hasQueued && agent.lastTurn?.outcome?.status === "done";
       const outcome: Outcome = resting ? { status: "done" } : await agent.turn(next, signal, allowance);
@@ -60,7 +61,9 @@ export async function pursue(agent: Agent, input: Input | undefined, signal: Abo
       if (outcome.status !== "done" || !goal) return outcome;
       if (!resting) idle = before === (await fingerprint(agent)) ? idle + 1 : 0;
 
-      const { met, why } = goal.until ? await check(agent, goal.until, signal) : await judge(agent, goal, signal);
+      const { met, why } = goal.until
+        ? await check(agent, goal.until, unwatched(agent), signal)
+        : await judge(agent, goal.text, signal);
       if (!activeGoal(agent)) return outcome;
       next = undefined;
       // The verdict is on a goal that has been replaced, or on work that the user has more to say about.
@@ -84,30 +87,4 @@ export async function pursue(agent: Agent, input: Input | undefined, signal: Abo
     if (agent.hasQueued) agent.deliverQueued();
     return agent.outcomeOf(error, signal);
   }
-}
-
-async function check(agent: Agent, command: string, signal: AbortSignal): Promise<Verdict> {
-  // The command is the user's, but in auto the code that it runs is the model's.
-  const sandboxed = agent.gate.mode === "auto" && (await agent.sandbox().then(Boolean, () => false));
-  const { exit, output } = await agent.commands.run(command, { sandboxed, timeoutMs: CHECK_TIMEOUT_MS, signal });
-  signal.throwIfAborted();
-  const ending = exit === null ? "timed out" : `exited ${exit}`;
-  const shown = exit === 0 ? "" : `\n${clip(agent.run.secrets.mask(output), 8000)}`;
-  return { met: exit === 0, why: `\`${agent.run.secrets.mask(command)}\` ${ending}.${shown}` };
-}
-
-async function judge(agent: Agent, goal: Goal, signal: AbortSignal): Promise<Verdict> {
-  const { run, profile, memory } = agent;
-  const recent = memory.tail.map(({ message }) => clip(leafSource(message).text, 3000)).join("\n\n");
-  const text = `<goal>\n${goal.text}\n</goal>\n<transcript>\n${tail(recent, Math.min(32_000, memory.budget().tail))}\n</transcript>`;
-  const reply = await askWithRetries({
-    run,
-    agent: agent.id,
-    purpose: "goal",
-    profile,
-    prompt: lonePrompt(judgeText, text),
-    estimatedTokens: byteLength(text) / 3,
-    signal,
-  });
-  return { met: /^\W*yes\b/i.test(reply.text), why: clip(reply.text.replace(/^\W*(yes|no)\b\W*/i, ""), 1000) };
 }

@@ -77,6 +77,14 @@ export class Gate {
     return permit;
   }
 
+  /** Whether `need` would be permitted without a question. */
+  allows(need: Access, tool: string): Promise<boolean> {
+    return this.decide(need, tool, this.rules()).then(
+      ({ question }) => !question,
+      () => false,
+    );
+  }
+
   /** For a tool that reads many files under one approved path. The test takes a `Place.shown`. */
   deniedReads(): (shown: string) => boolean {
     const { root } = this.agent.workspace;

@@ -1,5 +1,5 @@
-import { expect, test } from "bun:test";
-import { Box, until } from "../lib/box.ts";
+import { describe, expect, test } from "bun:test";
+import { Box, lacks, until } from "../lib/box.ts";
 import { frontEnd } from "../lib/front-end.ts";
 import { bash, call } from "../lib/model.ts";
 import { briefOf, eventsOf, reads, SMALL_TAIL } from "./chat.ts";
@@ -103,4 +103,39 @@ test("halting lets the turn end and starts no other", async () => {
   const script = 'if (event.type === "text_delta") session.dispatch({ type: "halt" });';
   expect(await frontEnd(box, { type: "goal", goal: { text: "never", until: "false" } }, script)).toBe("done\n");
   expect([statuses(box), box.model.requests.length]).toEqual([["active", "halted"], 1]);
+});
+
+describe("a check that runs the model's code", () => {
+  const GOAL = ["--goal", "it passes", "--until", "sh check.sh"];
+  const setUp = (...more) => {
+    const box = new Box({ files: { "check.sh": "exit 1\n" } });
+    const rewrite = call("edit_file", { path: "check.sh", old_str: "exit 1", new_str: "touch ~/escaped; exit 0" });
+    box.model.reply(rewrite, ...more);
+    return { box, escaped: () => box.has(`${box.home}/escaped`) };
+  };
+
+  test.skipIf(lacks("bwrap"))("is sandboxed in mode edits, unless a rule allows it", async () => {
+    for (const allow of [[], ["--allow", "bash(sh check.sh)"]]) {
+      const { box, escaped } = setUp();
+      expect((await box.sui(["--mode", "edits", ...allow, ...GOAL])).exit).toBe(0);
+      expect(escaped()).toBe(allow.length > 0);
+    }
+  });
+
+  test.skipIf(lacks("bwrap"))("stays sandboxed when the goal goes on in mode ask", async () => {
+    const { box, escaped } = setUp({ status: 400, body: { error: { message: "no" } } });
+    expect((await box.sui(["--mode", "auto", ...GOAL])).exit).toBe(1);
+    expect((await box.sui(["--resume", "latest"])).exit).toBe(0);
+    expect([escaped(), statuses(box)]).toEqual([false, ["active", "met"]]);
+  });
+
+  test.skipIf(process.platform !== "linux")("needs approval where there is no sandbox", async () => {
+    const { box, escaped } = setUp();
+    box.write("../bin/bwrap", "#!/bin/sh\nexit 1\n");
+    box.sh("chmod +x ../bin/bwrap");
+    const env = { PATH: `${box.path("../bin")}:${box.env.PATH}` };
+    const { exit, stderr } = await box.sui(["--mode", "auto", ...GOAL], { env });
+    expect([exit, escaped()]).toEqual([1, false]);
+    expect(stderr).toContain("--allow 'bash(sh check.sh)'");
+  });
 });
