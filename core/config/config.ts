@@ -16,7 +16,7 @@ import {
   type Table,
   type TomlFile,
 } from "./toml.ts";
-import { trustFile, trustIn } from "./trust.ts";
+import { everTrusted, trustFile, trustIn } from "./trust.ts";
 
 import.meta.glob("../settings/*.ts", { eager: true });
 
@@ -49,6 +49,8 @@ export class Config {
   readonly warnings: string[] = [];
   /** Some of that would take effect once trusted. */
   wantsTrust = false;
+  /** The project has blocking hooks, which are ignored only because its file has changed since it was trusted. */
+  readonly guardsLapsed: boolean;
   private readonly values = new Map<Settings, unknown>();
   private readonly stamp: string;
   private readonly user: TomlFile;
@@ -62,6 +64,8 @@ export class Config {
     }
     this.project = readToml(join(root, PROJECT_FILE));
     const permitted = this.permittedPart();
+    const { hooks } = this.project.data;
+    this.guardsLapsed = isTable(hooks) && "before_tool" in hooks && !permitted.hooks && everTrusted(root, PROJECT_FILE);
     for (const settings of allSettings.values()) {
       const own = this.user.data[settings.key];
       const added = permitted[settings.key];

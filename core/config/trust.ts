@@ -17,6 +17,9 @@ export function trustIn(root: string): (name: string, content: string) => boolea
   };
 }
 
+/** Whether some content of the file has been trusted, be it the present one or not. */
+export const everTrusted = (root: string, name: string): boolean => name in (readJson<Trusted>(trustFile(root)) ?? {});
+
 /** Trusts exactly these files, by name and content, and no others. */
 export function setTrusted(root: string, files: Record<string, string>): void {
   const hashes = Object.entries(files).map(([name, content]) => [name, sha256(content)]);

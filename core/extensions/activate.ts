@@ -1,7 +1,9 @@
 /** Joins lenses and extensions to every turn. Each loads its code only when there is something to do. */
+
 import { registerHook } from "../agent/hooks.ts";
 import { chooseLenses } from "../agent/lenses.ts";
 import { MAIN } from "../events.ts";
+import { Denied } from "../gate/decision.ts";
 import { hookSettings } from "../settings/hooks.ts";
 import { mcpSettings } from "../settings/mcp.ts";
 import { findMcpFile, findSkills } from "./find.ts";
@@ -38,9 +40,15 @@ registerHook({
   },
 });
 
+const LAPSED =
+  "Blocked: sui.toml has changed since it was trusted, so its before_tool hooks cannot check this call. " +
+  "The user must run `sui trust`, or `sui trust --revoke` to go on without them.";
+
 registerHook({
   async beforeCall(context, needs) {
-    const { before_tool } = context.agent.run.config.get(hookSettings);
+    const { config } = context.agent.run;
+    if (config.guardsLapsed) throw new Denied(LAPSED);
+    const { before_tool } = config.get(hookSettings);
     if (before_tool.length) await (await import("./shell-hooks.ts")).beforeTool(before_tool, context, needs);
   },
   async afterCall(context, result, needs) {

@@ -120,3 +120,15 @@ test("a hook gets a large call whole, and need not read it", async () => {
   await box.tools([["write_file", { path: "a", content }]]);
   expect(JSON.parse(box.read("event.json")).tool_input.content).toBe(content);
 });
+
+test("a change to a trusted sui.toml does not switch its blocking hooks off", async () => {
+  const guard = hook("before_tool", "false");
+  const box = new Box({ files: { "sui.toml": guard } });
+  await box.sui(["trust", "--yes"]);
+  box.write("sui.toml", `${guard}# a comment\n`);
+  expect((await box.tools([write("a")])).results[0]).toContain("has changed since it was trusted");
+  expect(box.has("a")).toBe(false);
+  await box.sui(["trust", "--revoke"]);
+  await box.tools([write("a")]);
+  expect(box.has("a")).toBe(true);
+});
