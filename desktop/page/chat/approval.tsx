@@ -1,5 +1,5 @@
 /** The oldest waiting question. Its detail scrolls, so its buttons never leave the window. */
-import { signal, useSignal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import { ShieldQuestion } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
@@ -19,6 +19,9 @@ const LINES = 300;
 /** The question that has been on screen long enough to be answered. */
 const armed = signal<string | undefined>();
 
+/** What is typed for a question outlives a look at another chat. */
+const reasons = new WeakMap<ApprovalRequest, Signal<string>>();
+
 export async function answerFirst(answer: ApprovalAnswer): Promise<void> {
   const id = shown.value?.transcript.approvals[0]?.id;
   if (id && id === armed.value) await shown.value?.ask("_sui/approve", { id, answer });
@@ -26,7 +29,8 @@ export async function answerFirst(answer: ApprovalAnswer): Promise<void> {
 
 function Card({ request, more }: { request: ApprovalRequest & { agent: string }; more: number }): VNode {
   const { id, agent, title, kind, detail, sessionRules, alwaysRules } = request;
-  const reason = useSignal("");
+  const reason = reasons.get(request) ?? signal("");
+  reasons.set(request, reason);
   useEffect(() => {
     const timer = setTimeout(() => (armed.value = id), SETTLE_MS);
     return () => clearTimeout(timer);

@@ -62,7 +62,14 @@ export function MissionView({ chat, mission }: { chat: Chat; mission: View }): V
               <Gates gates={one.gates} />
             </div>
           ))}
-          <Gates gates={gates} />
+          {gates.length > 0 && (
+            <div class="task">
+              <header>
+                <b>Checks of the whole project</b>
+              </header>
+              <Gates gates={gates} />
+            </div>
+          )}
         </section>
       </div>
     </div>
