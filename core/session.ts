@@ -115,17 +115,22 @@ export class Session {
     }
   }
 
+  /** The profile and model that were picked for this chat, if any were. */
+  get choice(): ModelChoice | undefined {
+    return this.run.journal.get(MAIN, "choice");
+  }
+
   get busy(): boolean {
     return this.work !== undefined;
   }
 
   /** Work that `continue` would take up. `cut` means that sui died during it; `at` is when it last moved. */
-  get unfinished(): { cut: boolean; goal?: Goal; at: number } | undefined {
+  get unfinished(): { cut: boolean; goal?: Goal; at: number; maxCost?: number } | undefined {
     const { lastTurn, memory } = this.agent;
     const goal = activeGoal(this.agent);
     if (this.busy || !lastTurn || (lastTurn.outcome?.status === "done" && !goal)) return undefined;
     const cut = !lastTurn.outcome || lastTurn.outcome.status === "done";
-    return { cut, goal, at: memory.tail.at(-1)?.at ?? 0 };
+    return { cut, goal, at: memory.tail.at(-1)?.at ?? 0, maxCost: this.run.journal.get(MAIN, "max cost") };
   }
 
   /** Resolves with the outcome of the work that the command starts or joins. A command that is wrong throws. */
@@ -152,7 +157,7 @@ export class Session {
         run.approvals.reviewAll();
         return undefined;
       case "model": {
-        const choice = mergeChoice(run.refreshConfig(), run.journal.get(MAIN, "choice"), command.choice);
+        const choice = mergeChoice(run.refreshConfig(), this.choice, command.choice);
         const profile = resolveProfile(run.config, "solo", choice);
         requirePrices(profile, run.limits.maxCost);
         run.journal.set(MAIN, "choice", choice);
@@ -161,7 +166,7 @@ export class Session {
       }
       case "goal": {
         const { goal, message, images } = command;
-        setGoal(agent, { ...goal, text: run.secrets.mask(goal.text) }, "active");
+        setGoal(agent, { ...goal, text: agent.freshSecrets().mask(goal.text) }, "active");
         return this.say({ text: [message, goalMessage(goal)].filter(Boolean).join("\n\n"), images });
       }
       case "halt": {
@@ -175,7 +180,7 @@ export class Session {
   private say({ text, images }: Input): Promise<Outcome> {
     const { run } = this;
     checkMessage({ text, images });
-    if (!run.info.title) run.relabel({ title: oneLine(run.secrets.mask(text), 100) });
+    if (!run.info.title) run.relabel({ title: oneLine(this.agent.freshSecrets().mask(text), 100) });
     // Work that has been stopped would never answer it.
     if (!this.work || this.work.stop.signal.aborted) return this.start({ text, images });
     this.agent.queue({ text, images });
@@ -199,7 +204,8 @@ export class Session {
   }
 
   private async perform(input: Input | undefined, waitForPlan: boolean, signal: AbortSignal): Promise<Outcome> {
-    const { options } = this.run;
+    const { options, journal, limits } = this.run;
+    if (journal.get(MAIN, "max cost") !== limits.maxCost) journal.set(MAIN, "max cost", limits.maxCost);
     const waitsAlways = options.waitForPlan;
     options.waitForPlan ||= waitForPlan;
     try {

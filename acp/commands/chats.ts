@@ -1,11 +1,11 @@
 /** Commands that make another chat. */
 import { UsageError } from "../../core/errors.ts";
-import { Session } from "../../core/session.ts";
+import { Session, type SessionOptions } from "../../core/session.ts";
 import type { Slash, Talk } from "./talk.ts";
 
 /** With this chat's limits, and none of its events. */
-const openAside = ({ session: { run, agent } }: Talk, resume: string, fork: boolean): Promise<Session> =>
-  Session.open({ ...run.options, onEvent() {}, kind: "chat", cwd: agent.workspace.root, resume, fork, carry: true });
+const openAside = ({ session: { run, agent } }: Talk, which: Partial<SessionOptions>): Promise<Session> =>
+  Session.open({ ...run.options, onEvent() {}, kind: "chat", cwd: agent.workspace.root, carry: true, ...which });
 
 export const fork: Slash = {
   summary: "Copy this chat, or one that another sui has open",
@@ -14,7 +14,7 @@ export const fork: Slash = {
   async run(talk, args) {
     const { id, title } = talk.session.run.info;
     if (!args && !title) throw new UsageError("This chat has no messages yet.");
-    const copy = await openAside(talk, args || id, true);
+    const copy = await openAside(talk, { resume: args || id, fork: true });
     await copy.close();
     talk.next = { id: copy.run.info.id };
   },
@@ -31,7 +31,7 @@ export const importing: Slash = {
     if (!imported) return;
     talk.say(imported.report);
     if (imported.id === run.info.id) return offerSummaries(agent, talk);
-    const aside = await openAside(talk, imported.id, false);
+    const aside = await openAside(talk, { resume: imported.id, fork: false, choice: talk.session.choice });
     aside.run.wallet = run.wallet;
     await offerSummaries(aside.agent, talk).finally(() => aside.close());
     talk.next = { id: imported.id, said: run.secrets.mask(imported.report) };

@@ -1,7 +1,7 @@
 /** The slash commands of editors and Desktop. */
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
 import { UsageError } from "../../core/errors.ts";
-import { expandCommand, loadCommands, splitCommand } from "../../core/extensions/commands.ts";
+import { expandCommand, loadCommands, noSuchCommand, splitCommand } from "../../core/extensions/commands.ts";
 import { nearest } from "../../core/util/suggest.ts";
 import { fork, importing } from "./chats.ts";
 import { exporting, open, search, usage } from "./reports.ts";
@@ -55,7 +55,7 @@ export function messageOf(typed: string, root: string): string {
   if (expanded !== undefined || !word) return expanded ?? typed;
   const meant = nearest(word, [...COMMANDS.keys()]);
   if (!meant && args) return typed;
-  throw new UsageError(`There is no command /${word}. ${meant ? `Did you mean /${meant}?` : "Type / for the list."}`);
+  throw new UsageError(noSuchCommand(word, meant));
 }
 
 /** Ours, and then the user's Markdown commands and skills. */

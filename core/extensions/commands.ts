@@ -66,6 +66,12 @@ export function splitCommand(message: string): [name: string, args: string] {
   return [name, args];
 }
 
+/** Why a front end has no `/name`, and what to do. */
+export function noSuchCommand(name: string, meant: string | undefined): string {
+  if (name === "compact") return "There is no need for /compact: old messages fold by themselves.";
+  return `There is no command /${name}. ${meant ? `Did you mean /${meant}?` : "Type / to list them."}`;
+}
+
 /** The message that `/name arguments` stands for, or undefined for other text, such as one that starts with a path. */
 export function expandCommand(root: string, message: string): string | undefined {
   const [typed, args] = splitCommand(message);
@@ -84,6 +90,6 @@ export function expandCommand(root: string, message: string): string | undefined
     name,
     items.map((item) => item.name),
   );
-  if (meant) throw new UsageError(`There is no command /${typed}. Did you mean /${meant}?`);
+  if (meant) throw new UsageError(noSuchCommand(typed, meant));
   return undefined;
 }

@@ -1,5 +1,6 @@
 /** `/undo`, `/redo` and `/rewind`. */
 import type { Agent } from "../agent/agent.ts";
+import { goalMessage } from "../agent/goal.ts";
 import { UsageError } from "../errors.ts";
 import { turnStarts, undoSince } from "../undo/rewind.ts";
 import { apply, type Direction, type Plan, plan } from "../undo/undo.ts";
@@ -73,5 +74,8 @@ export async function rewind(
   if (undoing === undefined) return undefined;
   for (let planned = undoing && (await nextUndo()); planned; planned = await nextUndo())
     if (!(await carryOut(agent, planned, user, settle))) return undefined;
-  return start;
+  const { journal } = agent.run;
+  const [set] = journal.events({ agent: agent.id, type: "goal", before: journal.seqOf(agent.id, start.id), last: 1 });
+  if (set?.type !== "goal" || start.text !== goalMessage(set)) return start;
+  return { ...start, text: `/goal ${set.text}${set.until ? ` --until ${set.until}` : ""}` };
 }

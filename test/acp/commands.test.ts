@@ -22,7 +22,7 @@ test("a goal is pursued until its command passes, and a limit says which it was"
   for (const [typed, said] of [
     ["/halt", "There is no goal"],
     ["/goal", "Say what must hold"],
-    ["/help", "Type / for the list"],
+    ["/help", "Type / to list them"],
     ["/undoo", "Did you mean /undo?"],
   ])
     expect((await refusal(prompt(typed))).message).toContain(said);

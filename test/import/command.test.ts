@@ -192,3 +192,13 @@ test("the TUI's /import asks too", async () => {
   terminal.type("y");
   await terminal.see("The older messages are summarised.");
 });
+
+test("/import keeps the model that was picked", async () => {
+  const box = boxWith(talk(2));
+  const tui = await Tui.open(box, { args: ["--model", "picked-model"] });
+  tui.send("/import chat.jsonl");
+  await tui.see("Imported 2 messages");
+  tui.send("go on");
+  await tui.see("Finished");
+  expect(box.model.last.body.model).toBe("picked-model");
+});

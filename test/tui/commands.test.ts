@@ -257,3 +257,46 @@ test("a skill that is called as a command shows by its name, and opens to its te
   tui.type(ctrl("o"));
   await tui.see("A step.");
 });
+
+test("a secret that .env gains is masked in !commands, messages and a goal's check", async () => {
+  const box = new Box();
+  const tui = await Tui.open(box, { args: ["--yolo"] });
+  tui.send("!echo A_TOKEN=aaaa$((1111*2))bbbb >> .env; cat .env");
+  await tui.see("A_TOKEN=[masked:A_TOKEN]");
+  box.write(".env", "B_TOKEN=cccc3333dddd\n");
+  box.model.reply("One.", bash("touch ok"), "Two.");
+  tui.send("/goal use cccc3333dddd --until echo C_TOKEN=eeee$((2222*2))ffff > .env; cat .env; test -e ok");
+  await tui.see("Goal met");
+  expect(box.model.last.raw).toContain("C_TOKEN=[masked:C_TOKEN]");
+  expect(box.model.last.raw + JSON.stringify(box.journal())).not.toMatch(/a2222b|c3333d|e4444f/);
+});
+
+test("capped work that was cut does not go on by itself without its cap", async () => {
+  const box = new Box({ profile: "pricing = { input = 1, output = 5 }" });
+  box.model.reply(bash("touch began; sleep 60"));
+  const first = await Tui.open(box, { args: ["--yolo", "--max-cost", "2"] });
+  first.send("work");
+  await until(() => box.has("began"));
+  first.child.kill("SIGKILL");
+  await first.child.exited;
+  await new Tui(box).see("It had --max-cost 2");
+  expect(box.model.requests).toHaveLength(1);
+});
+
+test("/model takes a profile's name, and /rewind gives a goal back as its command", async () => {
+  const box = new Box();
+  box.write(
+    box.configFile,
+    `${box.read(box.configFile)}\n[profiles.other]\nmodel = "other-model"\nkey_env = "TEST_KEY"\nbase_url = "${box.model.url}"`,
+  );
+  const tui = await Tui.open(box);
+  tui.send("/model other");
+  await tui.see("other-model");
+  tui.send("/goal ready --until true");
+  await tui.see(/Goal met.*Ask anything/s);
+  expect(box.model.last.body.model).toBe("other-model");
+  tui.send("/rewind");
+  await tui.see("Rewind to before");
+  tui.type("\r");
+  await tui.see("/goal ready --until true");
+});

@@ -36,7 +36,7 @@ export async function openChat(app: App, options: Partial<ChatOptions>): Promise
   const kept = agent && {
     cwd: app.root,
     mode: agent.gate.mode,
-    choice: options.resume ? undefined : run?.journal.get<object>(agent.id, "choice"),
+    choice: options.resume ? undefined : before?.session.choice,
   };
   const chat = await openOrAsk(app, { ...flags, ...kept, ...options });
   if (!chat) return;
@@ -89,17 +89,18 @@ async function openOrAsk(app: App, options: ChatOptions): Promise<Chat | undefin
 }
 
 async function pickUpCutWork(app: App, chat: Chat): Promise<void> {
-  const { cut, goal, at = 0 } = chat.session.unfinished ?? {};
+  const { cut, goal, at = 0, maxCost } = chat.session.unfinished ?? {};
   if (!cut) return;
   const what = goal ? `goal "${oneLine(goal.text, 80)}"` : "turn";
   const age = Date.now() - at;
+  const uncapped = maxCost !== undefined && chat.session.run.limits.maxCost === undefined;
   const question = {
     title: "Go on?",
-    message: `The last ${what} was cut ${duration(age)} ago.`,
+    message: `The last ${what} was cut ${duration(age)} ago.${uncapped ? ` It had --max-cost ${maxCost}, and would now have no cap.` : ""}`,
     yes: "Go on",
     no: "Leave it",
   };
-  if (age > RECENT_MS && !(await app.dialogs.confirm(question))) return;
+  if ((age > RECENT_MS || uncapped) && !(await app.dialogs.confirm(question))) return;
   app.notice(`Going on with the ${what} that was cut.`);
   chat.start({ type: "continue" });
 }

@@ -9,7 +9,8 @@ export default defineSlash({
     const { offerSummaries, pickAndImport } = await import("../../core/flows/import.ts");
     const imported = await pickAndImport(app.session.agent.workspace, args, userOf(app));
     if (!imported) return;
-    if (imported.id !== app.session.run.info.id) await app.openChat({ resume: imported.id });
+    if (imported.id !== app.session.run.info.id)
+      await app.openChat({ resume: imported.id, choice: app.session.choice });
     app.notice(imported.report);
     if (imported.id === app.session.run.info.id) await offerSummaries(app.session.agent, userOf(app));
   },

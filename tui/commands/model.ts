@@ -10,7 +10,7 @@ import {
   priceText,
   windowText,
 } from "../../core/model/offer.ts";
-import { type Profile, speedsOf } from "../../core/model/profile.ts";
+import { availableProfiles, type Profile, speedsOf } from "../../core/model/profile.ts";
 import { formatTokens } from "../../core/model/usage-text.ts";
 import { plural } from "../../core/util/text.ts";
 import { within } from "../../core/util/time.ts";
@@ -65,10 +65,12 @@ function choicesOf(list: Listed, now: Profile, used: number): Choice<Pick>[] {
 
 export default defineSlash({
   summary: "Switch the model; the chat goes on",
-  usage: "[ID]",
+  usage: "[ID or PROFILE]",
   async run(app, args) {
     const { session, config } = app;
     const now = session.agent.profile;
+    if (args !== now.model && Object.hasOwn(availableProfiles(config), args))
+      return session.dispatch({ type: "model", choice: { profile: args } });
     if (args) return session.dispatch({ type: "model", choice: { model: modelIdOf(args, now) } });
     const profiles = offeredProfiles(config).map((profile) => listable(config, profile));
     const used = app.chat?.transcript.contextTokens ?? 0;

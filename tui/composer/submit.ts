@@ -16,13 +16,10 @@ export async function runCommand(app: App, name: string, args: string): Promise<
   await app.opening;
   const all = await slashCommands(app);
   const command = all.find((one) => one.name === name) ?? all.find((one) => isCalled(one, name.toLowerCase()));
-  if (!command && name === "compact")
-    throw new SuiError("There is no need for /compact: old messages fold by themselves. /new starts an empty chat.");
   if (!command) {
     const names = all.map((one) => one.name);
-    const meant = nearest(name, names);
-    const cure = meant ? `Did you mean /${meant}?` : "Type / to list them.";
-    throw new SuiError(`There is no command /${name}. ${cure} To send it as a message, start with a space.`);
+    const { noSuchCommand } = await import("../../core/extensions/commands.ts");
+    throw new SuiError(`${noSuchCommand(name, nearest(name, names))} To send it as a message, start with a space.`);
   }
   if (command.idleOnly && app.busy) throw new SuiError(`/${name} must wait for the turn to end. Esc stops it.`);
   if (command.withoutChat || (await chatIsOpen(app))) await command.run(app, args);
