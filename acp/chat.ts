@@ -1,4 +1,5 @@
 /** One open chat. */
+import { MODE_IS_FIXED } from "../core/gate/mode-text.ts";
 import "../core/undo/record.ts";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { Input } from "../core/agent/agent.ts";
@@ -122,6 +123,7 @@ export class Chat implements Work {
   }
 
   setMode(mode: Mode): void {
+    if (this.holder?.name === "mission") throw new UsageError(MODE_IS_FIXED);
     this.session.dispatch({ type: "mode", mode });
   }
 

@@ -4,6 +4,7 @@ import { maskStoredTokens } from "./accounts/mask.ts";
 import { Config } from "./config/config.ts";
 import { JournalError, messageOf, UsageError } from "./errors.ts";
 import { type LiveEvent, MAIN, type SuiEvent } from "./events.ts";
+import { findMcpFile } from "./extensions/find.ts";
 import { Approvals } from "./gate/approvals.ts";
 import { Journal } from "./journal/journal.ts";
 import type { Lock } from "./journal/lock.ts";
@@ -36,7 +37,12 @@ export interface RunOptions {
   servers?: Record<string, unknown>;
 }
 
-export function secretsOf(config: Config, passEnv: string[] = []): Secrets {
+/** `cwd` is where the user works, which for a mission may be below the config's root. */
+export function secretsOf(
+  config: Config,
+  { passEnv = [], servers }: Pick<RunOptions, "passEnv" | "servers"> = {},
+  cwd = config.root,
+): Secrets {
   const profiles = Object.entries(config.get(profileSettings));
   const keyNames = profiles.flatMap(([, profile]) => profile.key_env ?? []);
   const secrets = new Secrets(process.env, keyNames, [...config.get(approvalSettings).pass_env, ...passEnv]);
@@ -46,12 +52,14 @@ export function secretsOf(config: Config, passEnv: string[] = []): Secrets {
       secrets.addIfSecret(header, value, `${name}-${header}`);
   }
   secrets.add(config.get(webSettings).api_key ?? "", "exa-key");
-  for (const [name, server] of Object.entries(config.get(mcpSettings))) {
-    const { maskKeysOf } = require("./extensions/servers.ts") as typeof import("./extensions/servers.ts");
-    maskKeysOf({ name, ...server }, secrets);
+  const configured = Object.entries(config.get(mcpSettings)).map(([name, server]) => ({ name, ...server }));
+  if (configured.length || servers || findMcpFile(config.root).length) {
+    const { loadServers, maskKeysOf } = require("./extensions/servers.ts") as typeof import("./extensions/servers.ts");
+    // One that is disabled or broken has its key in the config all the same.
+    for (const server of [...configured, ...loadServers(config, servers).items]) maskKeysOf(server, secrets);
   }
   maskStoredTokens(secrets);
-  maskProjectSecrets(config.root, secrets);
+  for (const folder of new Set([config.root, cwd])) maskProjectSecrets(folder, secrets);
   return secrets;
 }
 
@@ -77,6 +85,8 @@ export class Run {
   readonly denied = new Set<string>();
   /** They hear of each event before the front end does. */
   readonly watchers = new Set<(event: SuiEvent) => void>();
+  /** Hears of a config that has been read anew. */
+  onConfig: (config: Config) => void = () => {};
   private configProblem: string | undefined;
 
   private constructor(
@@ -86,7 +96,7 @@ export class Run {
     public config: Config,
     readonly options: RunOptions,
   ) {
-    this.secrets = secretsOf(config, options.passEnv);
+    this.secrets = secretsOf(config, options, info.cwd);
     this.limits = { maxCost: options.maxCost, retryForMs: options.retryForMs ?? Number.POSITIVE_INFINITY };
     this.wallet = new Wallet(options.maxCost);
     this.usage = journal.get("", "usage") ?? [];
@@ -107,7 +117,7 @@ export class Run {
         source.close();
       }
       const journal = Journal.write(dir, { create: !label.forkOf });
-      const title = oneLine(secretsOf(config).mask(label.title), 100);
+      const title = oneLine(secretsOf(config, options, label.cwd).mask(label.title), 100);
       // Written last: a folder without it is not a run.
       writeFileSync(join(dir, "run.json"), JSON.stringify({ ...label, title }), { mode: 0o600 });
       return new Run({ ...label, title, id }, journal, lock, config, options);
@@ -170,7 +180,8 @@ export class Run {
     try {
       const { root, warnings } = this.config;
       this.config = new Config(root);
-      // A change to the project's file ends its trust, and with it any hook that guarded the chat.
+      this.onConfig(this.config);
+      // A change to the project's file ends its trust.
       for (const text of this.config.warnings) if (!warnings.includes(text)) this.notice("warning", text);
       this.configProblem = undefined;
     } catch (error) {

@@ -8,8 +8,15 @@ import { approvalSettings } from "../core/settings/approval.ts";
 import { isWithin } from "../core/workspace/real-path.ts";
 import { Workspace } from "../core/workspace/workspace.ts";
 
-/** Gives all agents the rules of a config, with their paths counted from the repository's top. */
-export function adoptBans(run: Run, config: Config): void {
+/** Gives all agents the rules of the top's config, now and as it changes, and of the folder and chat that start them. */
+export function adoptBans(run: Run, local: Config, ofChat: string[] = []): void {
+  run.onConfig = (config) => restate(run, config);
+  restate(run, run.config);
+  restate(run, local, ofChat);
+}
+
+/** With their paths counted from the repository's top. */
+function restate(run: Run, config: Config, more: string[] = []): void {
   const top = new Workspace(run.config.root);
   const fromTop = (path: string): string => (isWithin(top.root, path) ? "." : `./${exactPath(top.locate(path))}`);
   const overlaps = (path: string): boolean => isWithin(path, top.root) || isWithin(top.root, path);
@@ -19,7 +26,8 @@ export function adoptBans(run: Run, config: Config): void {
     const paths = pathsOf(pattern, config.root).filter(overlaps);
     return [text, ...paths.map((path) => `${name}(${fromTop(path)})`)];
   };
-  for (const text of parseRules(config.get(approvalSettings).deny).flatMap(restated)) run.denied.add(text);
+  const rules = parseRules([...config.get(approvalSettings).deny, ...more]);
+  for (const text of rules.flatMap(restated)) run.denied.add(text);
 }
 
 /** Finds the rule of these kinds that covers a path of the repository. */

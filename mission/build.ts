@@ -1,6 +1,8 @@
 /** From an approved plan to an audited commit. */
+
 import { SuiError } from "../core/errors.ts";
 import { clip } from "../core/util/text.ts";
+import { pathBans } from "./bans.ts";
 import type { Planned } from "./context.ts";
 import { pauseIfFull } from "./disk.ts";
 import type { Audit, Merge } from "./events.ts";
@@ -61,11 +63,14 @@ async function runTasks(mission: Planned): Promise<void> {
   });
 }
 
-/** A resume can name trusted paths that the gates of earlier work never knew. */
-async function requireTrustedIntact({ checkouts, base, request }: Planned, commit: string): Promise<void> {
+/** A resume can bring trusted paths and deny rules that the gates of earlier work never knew. */
+async function requireTrustedIntact({ run, checkouts, base, request }: Planned, commit: string): Promise<void> {
   const changes = await checkouts.clone.changes(base.commit, commit);
   const changed = changes.find(({ path }) => coversInAnyCase(request.trusted, path));
   if (changed) throw new SuiError(`${changed.path} was changed before it became a trusted path. Start a new mission.`);
+  const banOn = pathBans(run, ["edit", "read"]);
+  const banned = changes.find(({ path }) => banOn(path));
+  if (banned) throw new SuiError(`${banned.path} was changed before a deny rule covered it. Start a new mission.`);
 }
 
 async function merge(mission: Planned, whole: Omit<Case, "commit">): Promise<Merge> {

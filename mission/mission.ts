@@ -1,6 +1,7 @@
 /** A mission as front ends see it: open it, carry it out, answer its questions, stop it. Events come through `onEvent`. */
+
 import { readdirSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Agent } from "../core/agent/agent.ts";
 import { requireSameSignature } from "../core/agent/epoch.ts";
 import { messageOf, SuiError, Unfinished, UsageError } from "../core/errors.ts";
@@ -10,10 +11,12 @@ import { removeRun } from "../core/journal/runs.ts";
 import { atDeath } from "../core/process/guardian.ts";
 import { Run, secretsOf } from "../core/run.ts";
 import { approvalSettings } from "../core/settings/approval.ts";
+import { missionSettings } from "../core/settings/mission.ts";
 import { makePrivateDir, statOf } from "../core/util/files.ts";
 import { randomHex } from "../core/util/hash.ts";
 import { duration, LONGEST_TIMER_MS } from "../core/util/time.ts";
 import { storeImages } from "../core/workspace/image.ts";
+import { maskProjectSecrets } from "../core/workspace/project-secrets.ts";
 import { realPath } from "../core/workspace/real-path.ts";
 import { Workspace } from "../core/workspace/workspace.ts";
 import { adoptBans } from "./bans.ts";
@@ -30,7 +33,7 @@ import { Clone } from "./git/clone.ts";
 import { Git, REPOSITORY_VARIABLE, removeCommand, removeFolder } from "./git/git.ts";
 import { Repository } from "./git/repository.ts";
 import { needsApproval, settlePlan } from "./planning.ts";
-import { configFor, findMission, type MissionOptions, resolveRequest } from "./request.ts";
+import { configFor, findMission, type MissionOptions, requireGuards, resolveRequest, trustedBelow } from "./request.ts";
 import { MissionState } from "./state.ts";
 
 const SCRATCH = "trees-";
@@ -67,18 +70,24 @@ export class Mission {
     const earlier = options.resume === undefined ? undefined : findMission(options.resume, here);
     const cwd = new Workspace(earlier?.cwd ?? here).root;
     const local = configFor(cwd, options);
-    const repository = await Repository.find(cwd, secretsOf(local, options.passEnv).environment);
+    const repository = await Repository.find(cwd, secretsOf(local, options).environment);
     const config = cwd === repository.root ? local : configFor(repository.root, options);
+    requireGuards(config, local);
     let run = earlier && Run.open(earlier, config, options);
     let mission: Mission | undefined;
     try {
       if (run && !options.carry) requireSameSignature(run.journal, run.info.id, "orchestrator");
       const state = run ? MissionState.read(run.journal) : new MissionState();
       if (run && !state.request) throw new UsageError(`Mission ${run.info.id} never began. Start it anew.`);
-      const { request, profiles } = await resolveRequest(options, config, await repository.submodules(), state.request);
+      const frozen = [...(await repository.submodules()), ...trustedBelow(config, local)];
+      const { request, profiles } = await resolveRequest(options, config, frozen, state.request);
+      if (state.branch && request.acceptance.length > (state.request?.acceptance.length ?? 0))
+        throw new UsageError(`This mission has ended in ${state.branch}. Run that command on the branch yourself.`);
       if (!state.base) await repository.head();
       run ??= Run.create({ kind: "mission", cwd: here, title: request.task }, config, options);
-      for (const source of new Set([config, local])) adoptBans(run, source);
+      adoptBans(run, local, options.denied);
+      for (const path of config.get(missionSettings).copy)
+        maskProjectSecrets(dirname(join(config.root, path)), run.secrets);
       request.task = run.secrets.maskKnown(request.task);
       request.images = state.request?.images ?? storeImages(run.journal, options.images);
       mission = new Mission(run, state, options, { repository, request, profiles });

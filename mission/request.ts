@@ -1,8 +1,9 @@
 /** From what a front end asks for to a mission that is known to be able to start. No token is spent here. */
+
 import { relative, resolve } from "node:path";
 import { Config } from "../core/config/config.ts";
 import { UsageError } from "../core/errors.ts";
-import { MAIN } from "../core/events.ts";
+import { expandCommand } from "../core/extensions/commands.ts";
 import type { Mode } from "../core/gate/access.ts";
 import { checkRules } from "../core/gate/gate.ts";
 import { findRun, LATEST, listRuns, type RunInfo } from "../core/journal/runs.ts";
@@ -10,6 +11,7 @@ import { apiKey } from "../core/model/key.ts";
 import { availableProfiles, type ModelChoice, type Profile, resolveProfile } from "../core/model/profile.ts";
 import { type RunOptions, requirePrices } from "../core/run.ts";
 import type { Session } from "../core/session.ts";
+import { hookSettings } from "../core/settings/hooks.ts";
 import { missionSettings } from "../core/settings/mission.ts";
 import { roleSettings } from "../core/settings/profiles.ts";
 import { statOf } from "../core/util/files.ts";
@@ -39,6 +41,8 @@ export interface MissionOptions extends RunOptions, Consent {
   deadlineMs?: number;
   mode?: Mode;
   compare?: boolean;
+  /** The deny rules in force in the chat that starts it. */
+  denied?: string[];
 }
 
 const MAX_TASK_BYTES = 100_000;
@@ -51,9 +55,8 @@ export function parseMission(typed: string): Pick<MissionOptions, "task" | "resu
 }
 
 /** What a mission takes over from the chat that starts it. */
-export function besideChat({ run, agent }: Session): Omit<MissionOptions, "onEvent"> {
+export function besideChat({ run, agent, choice }: Session): Omit<MissionOptions, "onEvent"> {
   const { allow, passEnv, maxCost, waitForPlan, servers } = run.options;
-  const choice = run.journal.get<ModelChoice>(MAIN, "choice");
   return {
     allow,
     passEnv,
@@ -61,6 +64,7 @@ export function besideChat({ run, agent }: Session): Omit<MissionOptions, "onEve
     waitForPlan,
     servers,
     choice,
+    denied: [...run.denied],
     cwd: agent.workspace.root,
     mode: agent.gate.mode,
     carry: true,
@@ -82,15 +86,35 @@ export function configFor(root: string, { allow }: MissionOptions): Config {
   return config;
 }
 
+export const GUARDS_LAPSED =
+  "sui.toml has changed since it was trusted, so its before_tool hooks block every call. Run `sui trust`.";
+
+/** A mission works from the top, under the top's config. It must not go without a hook that guards the user's chats. */
+export function requireGuards(top: Config, local: Config): void {
+  if (top.guardsLapsed || local.guardsLapsed) throw new UsageError(GUARDS_LAPSED);
+  const kept = top.get(hookSettings).before_tool;
+  if (local.get(hookSettings).before_tool.every((hook) => kept.some((other) => Bun.deepEquals(hook, other)))) return;
+  throw new UsageError(
+    `A mission works from ${top.root}, where this folder's before_tool hooks do not apply. Move them there, or start there.`,
+  );
+}
+
+/** The trusted paths that only the starting folder's own config names, counted from the top. */
+export function trustedBelow(top: Config, local: Config): string[] {
+  const own = local.get(missionSettings).trusted_paths;
+  const added = own.filter((path) => !top.get(missionSettings).trusted_paths.includes(path));
+  return added.map((path) => relative(top.root, resolve(local.root, path)));
+}
+
 export async function resolveRequest(
   options: MissionOptions,
   config: Config,
-  submodules: string[],
+  frozen: string[],
   earlier?: Request,
 ): Promise<{ request: Request; profiles: Record<MissionRole, Profile> }> {
   const { root } = config;
   const settings = config.get(missionSettings);
-  const task = (earlier?.task ?? options.task)?.trim();
+  const task = (earlier?.task ?? (options.task && (expandCommand(options.cwd, options.task) ?? options.task)))?.trim();
   if (!task) throw new UsageError('Say what to do: sui mission --task "…".');
   if (byteLength(task) > MAX_TASK_BYTES) {
     throw new UsageError("A task can have 100 KB at most. Save it as a file in the repository and name that.");
@@ -107,7 +131,7 @@ export async function resolveRequest(
   const acceptance = [...(earlier?.acceptance ?? []), ...typed.map((command) => move + command)];
   const trusted = [
     ...(earlier?.trusted ?? []),
-    ...[...settings.trusted_paths, ...submodules].flatMap((path) => repositoryPath(path) ?? []),
+    ...[...settings.trusted_paths, ...frozen].flatMap((path) => repositoryPath(path) ?? []),
     ...(options.trustedPaths ?? []).flatMap((path) => trustedPaths(path, options.cwd, root)),
   ];
 

@@ -1,8 +1,10 @@
 /** A mission, for a client that takes sui's events. It holds its run's lock only while it works. */
+
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { UsageError } from "../../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../../core/events.ts";
 import type { ApprovalAnswer, Mode } from "../../core/gate/access.ts";
+import { MODE_IS_FIXED } from "../../core/gate/mode-text.ts";
 import { Journal } from "../../core/journal/journal.ts";
 import { findRun, runDir } from "../../core/journal/runs.ts";
 import type { UsageLine } from "../../core/model/usage.ts";
@@ -112,6 +114,7 @@ export class MissionWork implements Work {
   }
 
   setMode(mode: Mode): void {
+    if (this.running) throw new UsageError(MODE_IS_FIXED);
     this.mode = mode;
     this.refresh();
   }

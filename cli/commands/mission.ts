@@ -47,6 +47,11 @@ export default defineCommand({
     if (resume !== undefined && (typed !== undefined || flags.image || compare)) {
       throw new UsageError(`A resumed mission takes no ${compare ? "--compare" : "new task"}.`);
     }
+    if (resume !== undefined && (flags.profile || flags.model || flags.effort || flags.speed)) {
+      throw new UsageError(
+        "A resumed mission keeps its models. Change one with --control-profile, --worker-profile or --auditor-profile.",
+      );
+    }
     if (resume === undefined && carry) throw new UsageError("--carry goes with --resume.");
     const options = {
       ...runOptionsOf(flags),

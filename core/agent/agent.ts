@@ -99,7 +99,7 @@ export class Agent {
   freshSecrets(): Secrets {
     const { secrets } = this.run;
     maskStoredTokens(secrets);
-    maskProjectSecrets(this.workspace.root, secrets);
+    for (const folder of new Set([this.workspace.root, this.run.info.cwd])) maskProjectSecrets(folder, secrets);
     return secrets;
   }
 

@@ -7,3 +7,5 @@ export const MODE_MEANINGS: Record<Mode, string> = {
   yolo: "everything runs, with no sandbox",
   plan: "only reads, and answers with a plan",
 };
+
+export const MODE_IS_FIXED = "A mission keeps the mode that it started in. Stop it, switch, and resume it.";

@@ -8,7 +8,7 @@ const FILES = [".env", ".env.local", ".env.development", ".env.development.local
 const TEMPLATES = [".env.example", ".env.sample", ".env.template"];
 const MAX_BYTES = 1 << 20;
 
-const stamps = new WeakMap<Secrets, string>();
+const stamps = new WeakMap<Secrets, Map<string, string>>();
 
 /** Empty if it is not there, or is a Python environment. */
 const textOf = (path: string): string => textIfAny(path, MAX_BYTES) ?? "";
@@ -23,8 +23,9 @@ export function maskProjectSecrets(root: string, secrets: Secrets): void {
   const paths = FILES.map((name) => join(root, name));
   const gitConfig = join(root, ".git/config");
   const stamp = [...paths, gitConfig].map((path) => statOf(path)?.ctimeMs ?? "").join("");
-  if (stamp === "" || stamp === stamps.get(secrets)) return;
-  stamps.set(secrets, stamp);
+  const seen = stamps.getOrInsertComputed(secrets, () => new Map());
+  if (stamp === "" || stamp === seen.get(root)) return;
+  seen.set(root, stamp);
   for (const [login] of textOf(gitConfig).matchAll(/\w+:\/\/\S+@|(?<=authorization: \w+ )[\w+/=.-]+/gi))
     secrets.addIfSecret(login.endsWith("@") ? "url" : "auth", login, "git-login");
   const samples = new Set(TEMPLATES.flatMap((name) => variablesIn(join(root, name))).map(([, value]) => value));

@@ -1,4 +1,5 @@
 /** Every role is the core's agent, with a briefing of its own. */
+
 import { Agent, type AgentOptions } from "../../core/agent/agent.ts";
 import { registerHook } from "../../core/agent/hooks.ts";
 import type { Allowance } from "../../core/agent/loop.ts";
@@ -8,6 +9,7 @@ import type { Profile } from "../../core/model/profile.ts";
 import type { Context } from "../context.ts";
 import { workingIn } from "../copy.ts";
 import type { Worktree } from "../git/worktree.ts";
+import { GUARDS_LAPSED } from "../request.ts";
 
 export interface Role {
   id: string;
@@ -39,6 +41,7 @@ export class RoleAgent extends Agent {
     });
     const outcome = await this.turn({ text, images }, limit ? AbortSignal.any([signal, limit]) : signal, allowance);
     signal.throwIfAborted();
+    if (this.run.config.guardsLapsed) throw new Unfinished(GUARDS_LAPSED);
     if (outcome.status === "done") return outcome;
     this.run.checkSpending();
     const requests = this.run.journal.events({ agent: this.id, type: "request", last: 1 });

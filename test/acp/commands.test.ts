@@ -156,6 +156,8 @@ test("a mission asks for its plan, is stopped, and is taken up again", async () 
   const first = prompt("/mission Write the files");
   await until(() => team.sentTo("c").length);
   expect(acp.asked[0].toolCall.title).toStartWith("Carry out this plan?");
+  const switched = await refusal(acp.agent.request("session/set_mode", { sessionId, modeId: "plan" }));
+  expect(switched.message).toContain("keeps the mode");
   await acp.agent.notify("session/cancel", { sessionId });
   expect((await first).stopReason).toBe("cancelled");
   team.intercept = () => undefined;

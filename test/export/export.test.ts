@@ -151,3 +151,14 @@ test("no text can become markup in a Markdown report", () => {
     { seed: 6, numRuns: 300 },
   );
 });
+
+test("a key in .mcp.json stays out of the title and the report", async () => {
+  const key = "mcpkey123456789abc";
+  const wiki = { url: "http://127.0.0.1:9/mcp", headers: { "X-Api-Key": key } };
+  const box = new Box({ files: { ".mcp.json": JSON.stringify({ mcpServers: { wiki } }) } });
+  await box.sui(["trust", "--yes"]);
+  await box.sui(["-p", `use ${key}`]);
+  const report = box.read((await box.sui(["export", "--latest", "--format", "json"])).stdout.trim());
+  expect(report).toContain("use [masked:");
+  expect(report + (await box.sui(["sessions"])).stdout).not.toContain(key);
+});

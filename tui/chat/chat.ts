@@ -1,8 +1,10 @@
 /** The open chat: its session, the part of its transcript that is loaded, and what its events do to the screen. */
+
 import { activeGoal } from "../../core/agent/goal.ts";
 import { SuiError } from "../../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../../core/events.ts";
 import type { Mode } from "../../core/gate/access.ts";
+import { MODE_IS_FIXED } from "../../core/gate/mode-text.ts";
 import { removeRun } from "../../core/journal/runs.ts";
 import type { UsageLine } from "../../core/model/usage.ts";
 import type { Shell } from "../../core/process/runner.ts";
@@ -149,6 +151,10 @@ export class Chat {
   }
 
   setMode(mode: Mode): void {
+    if (this.app.driver?.busy) {
+      this.app.flash(MODE_IS_FIXED, "warning");
+      return;
+    }
     clearTimeout(this.coming?.timer);
     [this.coming, this.planReady] = [undefined, false];
     this.session.dispatch({ type: "mode", mode });
@@ -158,7 +164,7 @@ export class Chat {
   nextMode(): void {
     const mode = CYCLE[CYCLE.indexOf(this.mode) + 1] ?? "ask";
     clearTimeout(this.coming?.timer);
-    if (this.app.busy) this.coming = { mode, timer: setTimeout(() => this.setMode(mode), MODE_SETTLE_MS) };
+    if (this.busy) this.coming = { mode, timer: setTimeout(() => this.setMode(mode), MODE_SETTLE_MS) };
     else this.setMode(mode);
   }
 
