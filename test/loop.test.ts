@@ -38,9 +38,12 @@ test("the same failing call gets a hint at the third time, and ends the turn at 
   expect((await box.sui(["--resume", "latest", "-p", "look again"])).exit).toBe(0);
 });
 
-test("failing calls that take turns, or come with one that succeeds, are a loop too", async () => {
+test.each([
+  ["take turns with others", 30, (i) => ["true", "exit 2", "false"][i % 3]],
+  ["print another duration each time", 50, () => "echo >> n; echo failed in $(wc -l < n) ms; false"],
+])("failing calls that %s are a loop too", async (_name, steps, command) => {
   const box = new Box();
-  box.model.reply(...Array.from({ length: 16 }, (_, i) => bash(["false", "exit 2", "true"][i % 3])));
+  box.model.reply(...Array.from({ length: steps }, (_, i) => bash(command(i))));
   expect(await box.sui(["--yolo", "go on"])).toMatchObject({ exit: 1, stderr: expect.stringContaining("repeating") });
 });
 
@@ -48,7 +51,8 @@ test("calls may repeat while they succeed, their results change, or other work c
   const box = new Box();
   const retries = Array.from({ length: 11 }, (_, i) => [bash("false"), bash(`echo ${i} > f`)]).flat();
   const polls = Array(11).fill(bash("echo >> n; wc -l n; false"));
-  box.model.reply(...Array(11).fill(bash("true")), ...polls, ...retries, "Done.");
+  const searches = Array.from({ length: 11 }, (_, i) => bash(`grep old${i} f`));
+  box.model.reply(...Array(11).fill(bash("true")), ...polls, ...retries, ...searches, ...searches, "Done.");
   expect((await box.sui(["--yolo", "go on"])).exit).toBe(0);
   expect(box.model.last.raw).not.toContain("You keep repeating");
 });
