@@ -12,14 +12,12 @@ export interface Goal {
 }
 
 const IDLE_TURNS = 3;
-const UNWATCHED = "goal unwatched";
 
 export const activeGoal = ({ run, id }: Agent): Goal | undefined => run.journal.get(id, "goal");
 
 export function setGoal({ run, id }: Agent, goal: Goal, status: "active" | "met" | "halted", reason?: string): void {
   run.journal.atomically(() => {
     run.journal.set(id, "goal", status === "active" ? goal : undefined);
-    run.journal.set(id, UNWATCHED, undefined);
     run.journal.append(id, { type: "goal", ...goal, status, reason });
   });
 }
@@ -32,12 +30,6 @@ export function parseGoal(typed: string): Goal | undefined {
 
 export const goalMessage = ({ text, until }: Goal): string =>
   `Goal: ${text}${until ? `\nIt holds when this command exits 0: ${until}` : ""}`;
-
-/** Whether the model has been free to edit under this goal. That outlasts the mode, since the edits do. */
-function unwatched({ run, id, gate }: Agent): boolean {
-  if (gate.mode === "edits" || gate.mode === "auto") run.journal.set(id, UNWATCHED, true);
-  return run.journal.get(id, UNWATCHED) === true;
-}
 
 /** Runs turns while a goal is active, and one turn otherwise. A goal outlives a stop, a failure and a limit. */
 export async function pursue(agent: Agent, input: Input | undefined, signal: AbortSignal): Promise<Outcome> {
@@ -53,7 +45,6 @@ export async function pursue(agent: Agent, input: Input | undefined, signal: Abo
   try {
     for (;;) {
       const before = await fingerprint(agent);
-      unwatched(agent);
       // After a restart between two turns there is nothing to go on with: the check comes first.
       const resting = !next && !agent.hasQueued && agent.lastTurn?.outcome?.status === "done";
       const outcome: Outcome = resting ? { status: "done" } : await agent.turn(next, signal, allowance);
@@ -61,9 +52,7 @@ export async function pursue(agent: Agent, input: Input | undefined, signal: Abo
       if (outcome.status !== "done" || !goal) return outcome;
       if (!resting) idle = before === (await fingerprint(agent)) ? idle + 1 : 0;
 
-      const { met, why } = goal.until
-        ? await check(agent, goal.until, unwatched(agent), signal)
-        : await judge(agent, goal.text, signal);
+      const { met, why } = goal.until ? await check(agent, goal.until, signal) : await judge(agent, goal.text, signal);
       if (!activeGoal(agent)) return outcome;
       next = undefined;
       // The verdict is on a goal that has been replaced, or on work that the user has more to say about.

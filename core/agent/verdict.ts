@@ -1,5 +1,7 @@
 /** Whether a goal holds: by the user's command, or else by a model. */
+import { SuiError } from "../errors.ts";
 import type { Access } from "../gate/access.ts";
+import { Denied } from "../gate/decision.ts";
 import { leafSource } from "../memory/tree.ts";
 import { askWithRetries, lonePrompt } from "../model/request.ts";
 import { byteLength, clip, tail } from "../util/text.ts";
@@ -19,13 +21,16 @@ async function needsSandbox(agent: Agent, command: string, signal: AbortSignal):
   const need: Access = { kind: "command", command };
   if (gate.mode === "yolo" || (gate.mode !== "auto" && (await gate.allows(need, "bash")))) return false;
   if (await agent.sandbox().then(Boolean, () => false)) return true;
-  await gate.permit({ id: "goal", name: "bash", args: JSON.stringify({ command }) }, [need], signal);
+  await gate.permit({ id: "goal", name: "bash", args: JSON.stringify({ command }) }, [need], signal).catch((error) => {
+    throw error instanceof Denied
+      ? new SuiError("The goal's check has no sandbox to run in, and was not approved.")
+      : error;
+  });
   return false;
 }
 
-/** With `unwatched`, the workspace may hold edits that the user has not seen. */
-export async function check(agent: Agent, command: string, unwatched: boolean, signal: AbortSignal): Promise<Verdict> {
-  const sandboxed = unwatched && (await needsSandbox(agent, command, signal));
+export async function check(agent: Agent, command: string, signal: AbortSignal): Promise<Verdict> {
+  const sandboxed = await needsSandbox(agent, command, signal);
   const { exit, output } = await agent.commands.run(command, { sandboxed, timeoutMs: CHECK_TIMEOUT_MS, signal });
   signal.throwIfAborted();
   const secrets = agent.freshSecrets();

@@ -122,6 +122,11 @@ describe("a check that runs the model's code", () => {
     }
   });
 
+  test.skipIf(lacks("bwrap"))("is sandboxed in mode ask, where a rule may allow the edits", async () => {
+    const { box, escaped } = setUp();
+    expect([(await box.sui(["--allow", "edit(**)", ...GOAL])).exit, escaped()]).toEqual([0, false]);
+  });
+
   test.skipIf(lacks("bwrap"))("stays sandboxed when the goal goes on in mode ask", async () => {
     const { box, escaped } = setUp({ status: 400, body: { error: { message: "no" } } });
     expect((await box.sui(["--mode", "auto", ...GOAL])).exit).toBe(1);
