@@ -179,7 +179,7 @@ export class Run {
     if (!this.config.isStale()) return this.config;
     try {
       const { root, warnings } = this.config;
-      this.config = new Config(root);
+      this.config = new Config(root, this.config);
       this.onConfig(this.config);
       // A change to the project's file ends its trust.
       for (const text of this.config.warnings) if (!warnings.includes(text)) this.notice("warning", text);

@@ -64,7 +64,7 @@ async function prepare(agent: Agent, call: ToolCall, signal: AbortSignal): Promi
     maskProjectSecrets(agent.workspace.root, run.secrets);
     const permit = await agent.gate.permit(call, needs, signal);
     const progress = (text: string): void =>
-      run.emit(agent.id, { type: "call_output", callId: call.id, text: run.secrets.mask(text) });
+      run.emit(agent.id, { type: "call_output", callId: call.id, text: agent.freshSecrets().mask(text) });
     const context: ToolContext = { agent, call, permit, signal, progress };
     return {
       onlyReads: needs.every(({ kind }) => kind === "read" || (kind === "command" && permit.inspection)),

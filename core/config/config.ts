@@ -49,23 +49,31 @@ export class Config {
   readonly warnings: string[] = [];
   /** Some of that would take effect once trusted. */
   wantsTrust = false;
-  /** The project has blocking hooks, which are ignored only because its file has changed since it was trusted. */
+  /** The project's blocking hooks are not in force, only because its file has changed since it was trusted. */
   readonly guardsLapsed: boolean;
+  private readonly hadGuards: boolean;
   private readonly values = new Map<Settings, unknown>();
   private readonly stamp: string;
   private readonly user: TomlFile;
   private readonly project: TomlFile;
 
-  constructor(readonly root: string) {
+  /** `before` is the config that this one replaces in a running sui. */
+  constructor(
+    readonly root: string,
+    before?: Config,
+  ) {
     this.stamp = stampOf(root);
     this.user = readToml(configFile());
     for (const key of Object.keys(this.user.data)) {
       if (!allSettings.has(key)) throw this.error([key], `unknown key. ${topLevelHint(key)}`);
     }
     this.project = readToml(join(root, PROJECT_FILE));
-    const permitted = this.permittedPart();
+    const trusted = this.project.text !== "" && trustIn(root)(PROJECT_FILE, this.project.text);
+    const permitted = this.permittedPart(trusted);
     const { hooks } = this.project.data;
-    this.guardsLapsed = isTable(hooks) && "before_tool" in hooks && !permitted.hooks && everTrusted(root, PROJECT_FILE);
+    const declared = isTable(hooks) && Array.isArray(hooks.before_tool) && hooks.before_tool.length > 0;
+    this.hadGuards = declared || (!trusted && before?.hadGuards === true);
+    this.guardsLapsed = this.hadGuards && !trusted && everTrusted(root, PROJECT_FILE);
     for (const settings of allSettings.values()) {
       const own = this.user.data[settings.key];
       const added = permitted[settings.key];
@@ -96,9 +104,8 @@ export class Config {
     else warnings[MAX_WARNINGS] = `${project.path}: more is ignored than is listed here.`;
   }
 
-  private permittedPart(): Table {
+  private permittedPart(trusted: boolean): Table {
     const { project } = this;
-    const trusted = project.text !== "" && trustIn(this.root)(PROJECT_FILE, project.text);
     const keep = (keys: string[], scope: unknown): boolean => {
       if (scope === "project" || (scope === "trusted" && trusted)) return true;
       this.wantsTrust ||= scope === "trusted";

@@ -59,10 +59,9 @@ async function runHook(
   if (hook.command.includes(HOOK_SCRIPTS)) requireTrustedScripts(agent);
   const sandboxed = await needsSandbox(agent, hook);
   const facts = { ...event, cwd: workspace.root, session_id: run.info.id, agent: agent.id };
+  const secrets = agent.freshSecrets();
   // Value by value: once in JSON, a secret with a quote or a line break is no longer recognised.
-  const input = JSON.stringify(facts, (_key, value) =>
-    typeof value === "string" ? run.secrets.maskKnown(value) : value,
-  );
+  const input = JSON.stringify(facts, (_key, value) => (typeof value === "string" ? secrets.maskKnown(value) : value));
   const variables = `SUI_TOOL=${shellQuote(event.tool_name ?? "")} SUI_FILE=${shellQuote(event.paths?.[0] ?? "")}`;
   const { output, exit, ended } = await agent.commands.run(`${variables} bash --norc -c ${shellQuote(hook.command)}`, {
     input: `${input}\n`,

@@ -132,3 +132,19 @@ test("a change to a trusted sui.toml does not switch its blocking hooks off", as
   await box.tools([write("a")]);
   expect(box.has("a")).toBe(true);
 });
+
+test("nor does a command that takes the file away", async () => {
+  const box = new Box({ files: { "sui.toml": hook("before_tool", "false", 'tools = ["write_file"]') } });
+  await box.sui(["trust", "--yes"]);
+  box.model.reply(bash("rm sui.toml"), { calls: [write("a")] });
+  await box.sui(["--yolo", "go on"]);
+  expect(box.model.last.results[1]).toContain("has changed since it was trusted");
+});
+
+test("a secret that a command adds to .env reaches neither a hook nor the live output", async () => {
+  const box = new Box({ config: hook("after_tool", "cat > hook.log") });
+  box.model.reply(bash("echo A_TOKEN=aaaa$((1111*2))bbbb > .env; cut -d= -f2 .env; sleep 0.5"));
+  const { stdout } = await box.sui(["--yolo", "--json", "go on"]);
+  expect(box.read("hook.log")).toContain("[masked:A_TOKEN]");
+  expect(stdout + box.read("hook.log")).not.toContain("a2222b");
+});
