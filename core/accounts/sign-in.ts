@@ -108,15 +108,14 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     request.baseUrl ??
     (await chooseAddress(service, before ? (before.base_url ?? usual.base_url) : keyAddress, dialog));
   // Servers' docs often show the address of the endpoint, not its base.
-  const address = checked("base_url", "The address", given)?.replace(
+  const base_url = checked("base_url", "The address", given)?.replace(
     /\/(?:chat\/completions|responses|messages)\/?$/,
     "",
   );
   // They also often leave out the /v1 under which it serves.
-  const versioned = address && !/\/v1\/?$/.test(address) ? `${address.replace(/\/$/, "")}/v1` : undefined;
-  const base_url = versioned && versioned === before?.base_url ? versioned : address;
+  const versioned = base_url && base_url !== usual.base_url ? `${base_url.replace(/(?:\/v1)?\/?$/, "")}/v1` : base_url;
   // A key, and what was said of a model, belong to the server that they were given for.
-  const kept = before?.base_url === base_url ? before : undefined;
+  const kept = [base_url, versioned].includes(before?.base_url) ? before : undefined;
   let settings: ProfileSettings = { model: found?.model ?? usual.model ?? "", ...kept, kind, base_url };
   let keepKey: (() => Promise<void>) | undefined;
   if (account?.authority)
@@ -140,7 +139,7 @@ export async function signIn(root: string, request: SignInRequest, dialog: Dialo
     return catalogue(config, tried, { refresh: true, signal: dialog.signal });
   };
   let listed = await listAt(base_url);
-  if (listed.unlisted && versioned && base_url !== versioned && base_url !== keyAddress) {
+  if (listed.unlisted && versioned !== base_url) {
     const there = await listAt(versioned);
     if (!there.problem || there.refused) [listed, settings.base_url] = [there, versioned];
   }

@@ -228,6 +228,9 @@ describe("keys and profiles", () => {
     box.write(box.configFile, `${box.read(box.configFile)}context_window = 9000\n`);
     expect((await box.sui(["auth", "custom", "--base-url", server.origin, "--model", "alpha"])).exit).toBe(0);
     expect(configOf(box).profiles["openai-compatible"]).toMatchObject({ base_url: server.url, context_window: 9000 });
+    server.intercept = () => json({ data: server.models });
+    await box.sui(["auth", "custom", "--base-url", server.origin, "--model", "alpha"]);
+    expect(configOf(box).profiles["openai-compatible"].base_url).toBe(server.origin);
   });
 
   test("a key that may not list models is still saved", async () => {
