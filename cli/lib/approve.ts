@@ -32,24 +32,24 @@ export async function prompting<T>(work: (io: Terminal) => Promise<T>): Promise<
   }
 }
 
-/** Drops the keys that were pressed before there was a question, and says whether there were any. */
+/** Drops the keys that were pressed before there was a question, and says whether they left a line open. */
 async function dropTypeAhead(input: NodeJS.ReadStream): Promise<boolean> {
-  let any = false;
-  const drop = (): void => {
-    any = true;
+  let open = false;
+  const drop = (keys: Buffer): void => {
+    open = !/[\r\n]$/.test(String(keys));
   };
   input.setRawMode(true).on("data", drop).resume();
   // Twice, so that the input is polled in between however late the first timer fires.
   await Bun.sleep(DRAIN_MS);
   await Bun.sleep(DRAIN_MS);
   input.off("data", drop);
-  return any;
+  return open;
 }
 
 /** A menu whose first options are No and Yes. It starts on No. Typing `y` or `yes` moves it to Yes, and other text to No. */
 async function noOrYes<T>(menu: Terminal & SelectOptions<T>): ReturnType<typeof select<T>> {
   const { input, options } = menu;
-  // What follows type-ahead is the rest of that text.
+  // What follows an open line is the rest of it.
   let typed = (await dropTypeAhead(input)) ? "…" : "";
   let at = 0;
   const onKey = (character: string | undefined, { name }: Key): void => {

@@ -186,6 +186,7 @@ describe("on a terminal", () => {
     ["", "hello\x1b[D\x1b[D", false],
     ["just do it", "", false],
     ["y\r", "", false],
+    ["\r", "y", true],
     [DOWN, "", false],
     ["it is not read", "y", false],
   ])("with %j typed ahead, %j and Enter approve: %p", async (ahead, typed, approved) => {
