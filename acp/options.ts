@@ -91,7 +91,6 @@ export function switchTo({ agent: { profile: now } }: Session, choice: ModelChoi
 }
 
 export function commandFor(session: Session, id: string, value: string | boolean): Command {
-  if (id === "mode") return { type: "mode", mode: modeNamed(value) };
   if (id === "effort") {
     const { name, model } = session.agent.profile;
     return switchTo(session, { profile: name, model, effort: value === USUAL_EFFORT ? undefined : String(value) });

@@ -78,8 +78,10 @@ export function addRequests(app: AgentApp, sessions: Sessions): void {
   on("session/delete", ({ params }) => sessions.delete(params.sessionId));
   on("session/set_mode", ({ params }) => sessions.get(params.sessionId).setMode(modeNamed(params.modeId)));
   on("session/set_config_option", ({ params }) => {
-    const { session } = sessions.chat(params.sessionId);
-    session.dispatch(commandFor(session, params.configId, params.value));
+    const chat = sessions.chat(params.sessionId);
+    const { session } = chat;
+    if (params.configId === "mode") chat.setMode(modeNamed(params.value));
+    else session.dispatch(commandFor(session, params.configId, params.value));
     return { configOptions: configOptions(session) };
   });
   on("session/prompt", async ({ params }) => {

@@ -120,6 +120,11 @@ export class Session {
     return this.run.journal.get(MAIN, "choice");
   }
 
+  /** For a chat that has a pick of its own, whose profile this one's model must not be sent to. */
+  get choiceWithProfile(): ModelChoice | undefined {
+    return this.choice && { ...this.choice, profile: this.agent.profile.name };
+  }
+
   get busy(): boolean {
     return this.work !== undefined;
   }

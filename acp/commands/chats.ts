@@ -31,7 +31,7 @@ export const importing: Slash = {
     if (!imported) return;
     talk.say(imported.report);
     if (imported.id === run.info.id) return offerSummaries(agent, talk);
-    const aside = await openAside(talk, { resume: imported.id, fork: false, choice: talk.session.choice });
+    const aside = await openAside(talk, { resume: imported.id, fork: false, choice: talk.session.choiceWithProfile });
     aside.run.wallet = run.wallet;
     await offerSummaries(aside.agent, talk).finally(() => aside.close());
     talk.next = { id: imported.id, said: run.secrets.mask(imported.report) };

@@ -193,12 +193,17 @@ test("the TUI's /import asks too", async () => {
   await terminal.see("The older messages are summarised.");
 });
 
-test("/import keeps the model that was picked", async () => {
+test("/import keeps the model that was picked, with its profile", async () => {
   const box = boxWith(talk(2));
-  const tui = await Tui.open(box, { args: ["--model", "picked-model"] });
+  const other = `\n[profiles.other]\nmodel = "m"\nbase_url = "${box.model.url}"\nkey_env = "TEST_KEY"\nheaders = { x-profile = "other" }`;
+  box.write(box.configFile, box.read(box.configFile) + other);
+  await box.sui(["import", "chat.jsonl"]);
+  await box.sui(["--resume", "latest", "--profile", "other", "-p", "hello"]);
+  expect(box.model.last.headers.get("x-profile")).toBe("other");
+  const tui = await Tui.open(box, { args: ["--new", "--model", "picked-model"] });
   tui.send("/import chat.jsonl");
   await tui.see("Imported 2 messages");
   tui.send("go on");
-  await tui.see("Finished");
-  expect(box.model.last.body.model).toBe("picked-model");
+  await until(() => box.model.last.raw.includes("go on"));
+  expect([box.model.last.body.model, box.model.last.headers.get("x-profile")]).toEqual(["picked-model", null]);
 });

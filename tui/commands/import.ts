@@ -10,7 +10,7 @@ export default defineSlash({
     const imported = await pickAndImport(app.session.agent.workspace, args, userOf(app));
     if (!imported) return;
     if (imported.id !== app.session.run.info.id)
-      await app.openChat({ resume: imported.id, choice: app.session.choice });
+      await app.openChat({ resume: imported.id, choice: app.session.choiceWithProfile });
     app.notice(imported.report);
     if (imported.id === app.session.run.info.id) await offerSummaries(app.session.agent, userOf(app));
   },
