@@ -54,6 +54,10 @@ describe.skipIf(lacks("chromium"))("the page", () => {
       expect([x + width <= 720, y > 0 && y + height <= 480]).toEqual([true, true]);
     }
     await app.page.getByLabel("Say what to do instead").fill("edit it instead");
+    await app.page.setViewportSize({ width: 1100, height: 700 });
+    await app.button("New chat").click();
+    await app.sees("Ask a question");
+    await app.page.getByRole("button", { name: /^go\b/ }).click();
     await app.button("Deny").click();
     await app.sees("Change sum.js");
     await app.button("edits").click();
