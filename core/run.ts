@@ -74,7 +74,6 @@ export function requirePrices(profile: Profile, maxCost: number | undefined): vo
 
 /** An open run: the journal, config, approvals and spending that all of its agents share. */
 export class Run {
-  readonly secrets: Secrets;
   readonly approvals = new Approvals(this);
   readonly limits: { maxCost?: number; retryForMs: number };
   /** The whole run's usage, earlier invocations included. */
@@ -95,8 +94,8 @@ export class Run {
     private readonly lock: Lock,
     public config: Config,
     readonly options: RunOptions,
+    readonly secrets: Secrets = secretsOf(config, options, info.cwd),
   ) {
-    this.secrets = secretsOf(config, options, info.cwd);
     this.limits = { maxCost: options.maxCost, retryForMs: options.retryForMs ?? Number.POSITIVE_INFINITY };
     this.wallet = new Wallet(options.maxCost);
     this.usage = journal.get("", "usage") ?? [];
@@ -117,10 +116,11 @@ export class Run {
         source.close();
       }
       const journal = Journal.write(dir, { create: !label.forkOf });
-      const title = oneLine(secretsOf(config, options, label.cwd).mask(label.title), 100);
+      const secrets = secretsOf(config, options, label.cwd);
+      const title = oneLine(secrets.mask(label.title), 100);
       // Written last: a folder without it is not a run.
       writeFileSync(join(dir, "run.json"), JSON.stringify({ ...label, title }), { mode: 0o600 });
-      return new Run({ ...label, title, id }, journal, lock, config, options);
+      return new Run({ ...label, title, id }, journal, lock, config, options, secrets);
     } catch (error) {
       rmSync(dir, { recursive: true, force: true });
       throw error;

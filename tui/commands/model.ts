@@ -69,7 +69,7 @@ export default defineSlash({
   async run(app, args) {
     const { session, config } = app;
     const now = session.agent.profile;
-    if (args !== now.model && Object.hasOwn(availableProfiles(config), args))
+    if (args && args !== now.model && Object.hasOwn(availableProfiles(config), args))
       return session.dispatch({ type: "model", choice: { profile: args } });
     if (args) return session.dispatch({ type: "model", choice: { model: modelIdOf(args, now) } });
     const profiles = offeredProfiles(config).map((profile) => listable(config, profile));
