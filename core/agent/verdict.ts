@@ -33,7 +33,7 @@ export async function check(agent: Agent, command: string, signal: AbortSignal):
   const sandboxed = await needsSandbox(agent, command, signal);
   const { exit, output } = await agent.commands.run(command, { sandboxed, timeoutMs: CHECK_TIMEOUT_MS, signal });
   signal.throwIfAborted();
-  const secrets = agent.freshSecrets();
+  const { secrets } = agent.run;
   const ending = `${exit === null ? "timed out" : `exited ${exit}`}${sandboxed && exit !== 0 ? " in the sandbox" : ""}`;
   const shown = exit === 0 ? "" : `\n${clip(secrets.mask(output), 8000)}`;
   return { met: exit === 0, why: `\`${secrets.mask(command)}\` ${ending}.${shown}` };

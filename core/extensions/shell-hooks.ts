@@ -72,7 +72,7 @@ async function runHook(
   if (ended === "stopped") throw new SuiError("it was stopped.");
   const where = sandboxed ? `\n[It ran in the sandbox. ${WAY_OUT}]` : "";
   if (ended) throw new SuiError(`it took over ${hook.timeout_seconds} s (timeout_seconds).${where}`);
-  const said = clip(agent.freshSecrets().mask(output).trim(), OUTPUT_BYTES);
+  const said = clip(secrets.mask(output).trim(), OUTPUT_BYTES);
   if (exit === 126 || exit === 127) throw new SuiError(said + where);
   return exit === 0 && !REFUSAL.test(output) ? undefined : (said || `exit ${exit}`) + where;
 }

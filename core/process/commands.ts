@@ -84,7 +84,7 @@ export class Commands {
     options: CommandOptions & { timeoutMs: number; signal: AbortSignal; onProgress?(latest: string): void },
   ): Promise<CommandResult> {
     const { timeoutMs, signal, onProgress } = options;
-    // Before, for the output that streams; after, since the command may have renewed a token.
+    // Before, for the output that streams; after, since the command may have renewed a token or written a .env.
     maskStoredTokens(this.agent.run.secrets);
     const shell = await this.start(command, options);
     let pending: Timer | undefined;
@@ -100,7 +100,7 @@ export class Commands {
     if (exit === undefined) await shell.stop();
     shell.onOutput = undefined;
     clearTimeout(pending);
-    maskStoredTokens(this.agent.run.secrets);
+    this.agent.freshSecrets();
     const output = shell.output.take();
     return exit === undefined
       ? { output, exit: null, ended: signal.aborted ? "stopped" : "timeout" }

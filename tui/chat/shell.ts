@@ -18,7 +18,7 @@ export async function runShell(app: App, chat: Chat, command: string, signal: Ab
     app.redraw();
   };
   const { output, exit } = await agent.commands.run(command, { timeoutMs: TIMEOUT_MS, signal, onProgress });
-  const text = agent.freshSecrets().mask(output);
+  const text = agent.run.secrets.mask(output);
   const summary = exit === null ? "stopped" : `exit ${exit}`;
   const status = exit === 0 ? "ok" : exit === null ? "stopped" : "error";
   item.endedAt = Date.now();
