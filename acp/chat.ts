@@ -1,11 +1,11 @@
 /** One open chat. */
-import { MODE_IS_FIXED } from "../core/gate/mode-text.ts";
 import "../core/undo/record.ts";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import type { Input } from "../core/agent/agent.ts";
 import { UsageError } from "../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../core/events.ts";
 import type { ApprovalAnswer, Mode } from "../core/gate/access.ts";
+import { MODE_IS_FIXED } from "../core/gate/mode-text.ts";
 import { removeRun } from "../core/journal/runs.ts";
 import { listedModel } from "../core/model/listing.ts";
 import { withModel } from "../core/model/profile.ts";

@@ -1,5 +1,4 @@
 /** The one reducer from events to what a front end shows. */
-
 import { MAIN, type Outcome, type StoredEvents, type SuiEvent } from "./events.ts";
 import type { ApprovalRequest } from "./gate/access.ts";
 import type { Journal } from "./journal/journal.ts";

@@ -1,5 +1,4 @@
 /** From an approved plan to an audited commit. */
-
 import { SuiError } from "../core/errors.ts";
 import { clip } from "../core/util/text.ts";
 import { pathBans } from "./bans.ts";

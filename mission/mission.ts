@@ -1,5 +1,4 @@
 /** A mission as front ends see it: open it, carry it out, answer its questions, stop it. Events come through `onEvent`. */
-
 import { readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Agent } from "../core/agent/agent.ts";

@@ -1,5 +1,4 @@
 /** From what a front end asks for to a mission that is known to be able to start. No token is spent here. */
-
 import { relative, resolve } from "node:path";
 import { Config } from "../core/config/config.ts";
 import { UsageError } from "../core/errors.ts";

@@ -1,5 +1,4 @@
 /** A mission in plain words, the same for every front end. */
-
 import type { Outcome, SuiEvent } from "../core/events.ts";
 import type { UsageLine } from "../core/model/usage.ts";
 import { formatCost } from "../core/model/usage-text.ts";

@@ -1,5 +1,4 @@
 /** A mission, for a client that takes sui's events. It holds its run's lock only while it works. */
-
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { UsageError } from "../../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../../core/events.ts";

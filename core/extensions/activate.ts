@@ -1,5 +1,4 @@
 /** Joins lenses and extensions to every turn. Each loads its code only when there is something to do. */
-
 import { registerHook } from "../agent/hooks.ts";
 import { chooseLenses } from "../agent/lenses.ts";
 import { MAIN } from "../events.ts";

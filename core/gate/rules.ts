@@ -1,5 +1,4 @@
 /** Allow and deny rules: `NAME` or `NAME(PATTERN)`. */
-
 import { join, relative, resolve } from "node:path";
 import { expandHome, workspaceStateDir } from "../paths.ts";
 import { readJson, statOf, writePrivate } from "../util/files.ts";

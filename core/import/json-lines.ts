@@ -1,5 +1,4 @@
 /** Reads JSON Lines of any size, one record at a time. */
-
 import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createZstdDecompress } from "node:zlib";

@@ -1,5 +1,4 @@
 /** Scripts whose exit code is the verdict on the work, whatever they are called. */
-
 import { posix } from "node:path";
 import { parseJson } from "../../core/util/text.ts";
 import type { Clone } from "../git/clone.ts";

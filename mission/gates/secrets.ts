@@ -1,5 +1,4 @@
 /** A branch gets pushed, so no secret may enter one unseen. */
-
 import { masksIn } from "../../core/secrets.ts";
 import { sum } from "../../core/util/text.ts";
 import type { FilePatch } from "../git/patch.ts";

@@ -1,5 +1,4 @@
 /** Every role is the core's agent, with a briefing of its own. */
-
 import { Agent, type AgentOptions } from "../../core/agent/agent.ts";
 import { registerHook } from "../../core/agent/hooks.ts";
 import type { Allowance } from "../../core/agent/loop.ts";

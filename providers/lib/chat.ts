@@ -1,5 +1,4 @@
 /** The Chat Completions wire, as the many servers that speak it really do. */
-
 import type { ModelRequest, Reply } from "../../core/model/provider.ts";
 import type { Usage } from "../../core/model/usage.ts";
 import { parseJson } from "../../core/util/text.ts";

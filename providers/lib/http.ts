@@ -1,5 +1,4 @@
 /** JSON calls beside the wires: sign-ins and catalogues. */
-
 import { ProviderError } from "../../core/model/failure.ts";
 import { routeTo } from "../../core/util/proxy.ts";
 import { parseJson } from "../../core/util/text.ts";

@@ -1,5 +1,4 @@
 /** What the three wires share: sending a body through an SDK, and reading the events that come back. */
-
 import { createParser } from "eventsource-parser";
 import { SuiError } from "../../core/errors.ts";
 import { ProviderError } from "../../core/model/failure.ts";

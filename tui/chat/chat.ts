@@ -1,5 +1,4 @@
 /** The open chat: its session, the part of its transcript that is loaded, and what its events do to the screen. */
-
 import { activeGoal } from "../../core/agent/goal.ts";
 import { SuiError } from "../../core/errors.ts";
 import { MAIN, type Outcome, type SuiEvent } from "../../core/events.ts";

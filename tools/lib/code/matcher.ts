@@ -1,5 +1,4 @@
 /** The one text matcher of the code tools. A `Pattern` is plain data, so it can go to a worker. */
-
 import { messageOf, SuiError } from "../../../core/errors.ts";
 import { table } from "../../../core/util/table.ts";
 import { lineEnd, lineStart } from "../../../core/workspace/lines.ts";

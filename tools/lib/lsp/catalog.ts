@@ -1,5 +1,4 @@
 /** Which language server answers for a file, from which folder, and by which command. */
-
 import { basename, dirname, extname, join } from "node:path";
 import type { Agent } from "../../../core/agent/agent.ts";
 import { SuiError } from "../../../core/errors.ts";
